@@ -6,7 +6,7 @@ from support import BOX, write_rows, write_sequence
 
 from vot_toolkit import evaluate, load_dataset
 from vot_toolkit.plugins import Caller
-from vot_toolkit.protocols import Session, Settings, run_protocol
+from vot_toolkit.tracking import Session, Settings, run_protocol
 
 HALF = (20, 20, 10, 20)
 ABSENT = (0, 0, 0, 0)

@@ -9,9 +9,9 @@ import shapely
 from vot_toolkit import Box, InputError, Mask, Polygon
 from vot_toolkit.analysis import CONVENTIONS
 from vot_toolkit.datasets import Sequence
-from vot_toolkit.protocols.failures import FailureTest
 from vot_toolkit.regions import Kind, Overlap, Trajectory, as_region, format_trajectory, read_trajectory
 from vot_toolkit.regions.text import parse_trajectory
+from vot_toolkit.tracking.failures import FailureTest
 
 SIZE = (60, 50)
 RASTERS = {name: CONVENTIONS[name].raster for name in ("exact", "pysot", "vot-matlab-2019", "vot-python")}

@@ -7,9 +7,10 @@ from .datasets import Dataset
 from .errors import InputError, unknown
 from .experiment import Options
 from .plugins import Spec
-from .protocols import Settings
-from .results import PROTOCOLS, home_folder
+from .protocols import PROTOCOLS
+from .results import home_folder
 from .runner import Resources, run_trackers
+from .tracking import Settings
 
 DEFAULT_FPS = 20.0
 _LIMITS = ("workers", "threads", "scheduler", "timeout", "startup_timeout", "frame_memory")

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from ..datasets import Preset
 from ..errors import InputError, lookup
+from ..protocols import PROTOCOLS
 from ..regions import Raster
-from ..results import PROTOCOLS
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ CONVENTIONS = {
             counts_start=True,
         ),
         Convention("got10k", "GOT-10k's toolkit", ("one-pass",), counts_absent=True, pooled=True),
-        Convention("exact", "the definitions, with true geometry", PROTOCOLS),
+        Convention("exact", "the definitions, with true geometry", tuple(PROTOCOLS)),
     )
 }
 

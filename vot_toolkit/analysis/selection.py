@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ..datasets import Dataset
 from ..errors import InputError, listing, lookup, unknown
+from ..protocols import PROTOCOLS
 from ..regions import Kind, box_overlap
-from ..results import PROTOCOLS, Experiment, find_results
+from ..results import Experiment, find_results
 from ..results.records import read_record
 
 _ONE_PASS = ("one-pass", "long-term")
@@ -39,7 +40,7 @@ def select(
         for name, experiments in found.items()
     }
     kinds = sorted(
-        {kind for own in held.values() for kind in own}, key=lambda k: (k[0], PROTOCOLS.index(k[1]))
+        {kind for own in held.values() for kind in own}, key=lambda k: (k[0], list(PROTOCOLS).index(k[1]))
     )
     realtime = realtime or all(kind[0] for kind in kinds)
     on_hand = [held_protocol for held_realtime, held_protocol in kinds if held_realtime == realtime]

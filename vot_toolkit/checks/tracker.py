@@ -13,13 +13,13 @@ from ..datasets.generated import generate_dataset
 from ..errors import InputError
 from ..experiment import tracker_specs
 from ..plugins import Spec
-from ..protocols import Settings
 from ..regions import Kind, exact_overlap
 from ..regions.text import parse_trajectory
 from ..results.runs import CONFIDENCES, REGIONS, TIMES
 from ..runner import Resources
 from ..runner.jobs import Job, Outcome
 from ..runner.supervisor import Worker
+from ..tracking import Settings
 from . import Findings
 
 FRAMES = 12

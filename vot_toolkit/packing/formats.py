@@ -10,8 +10,9 @@ import yaml
 from .. import __version__
 from ..datasets import Sequence
 from ..datasets.sources import CHALLENGES
+from ..protocols import PROTOCOLS
 from ..regions import Kind
-from ..results import PROTOCOLS, Run, experiment_name, folder_name, format_run
+from ..results import Run, folder_name, format_run
 from ..results.names import run_stem
 from .submission import IDENTICAL_RUNS, Submission
 
@@ -22,9 +23,11 @@ def vot_files(submission: Submission) -> Files:
     """`<experiment>/<sequence>/<run>.txt` with its `.value` files, and `manifest.yml`."""
     preset, held = submission.dataset.preset, submission.held
     challenge = CHALLENGES.get(preset.name) if preset else None
-    main = preset.protocol if preset and challenge else min((key[0] for key in held), key=PROTOCOLS.index)
+    main = (
+        preset.protocol if preset and challenge else min((key[0] for key in held), key=list(PROTOCOLS).index)
+    )
     kinds = [(main, False), *(kind for kind in [(main, True), ("one-pass", False)] if kind in held)]
-    experiments = {experiment_name(*kind): kind for kind in kinds}
+    experiments = {PROTOCOLS[kind[0]].experiment(kind[1]): kind for kind in kinds}
     if preset and challenge:
         submission.expect_sequences(preset.count)
         experiments = {name: kind for name, kind in experiments.items() if name in challenge.experiments}

@@ -1,13 +1,12 @@
 """Result folders: reading every toolkit's, and writing ours."""
 
 from .finding import Experiment, find_results
-from .names import PROTOCOLS, experiment_name, folder_name, home_folder
+from .names import folder_name, home_folder
 from .records import Record
 from .runs import RESTART_GAP, Run, RunFile, format_run
 from .store import Slot, Store
 
 __all__ = [
-    "PROTOCOLS",
     "RESTART_GAP",
     "Experiment",
     "Record",
@@ -15,7 +14,6 @@ __all__ = [
     "RunFile",
     "Slot",
     "Store",
-    "experiment_name",
     "find_results",
     "folder_name",
     "format_run",

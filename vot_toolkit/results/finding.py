@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from ..datasets import Dataset, list_names, loose
 from ..errors import InputError, listing
-from .names import EXPERIMENT_NAMES
+from ..protocols import EXPERIMENT_NAMES
 from .runs import RECORD, RunFile
 
 _RUN = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d{3}|\d{8}))?(?P<ending>\.txt|\.bin|\.json)")

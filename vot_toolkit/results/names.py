@@ -7,26 +7,6 @@ from pathlib import Path
 from ..arguments import PathLike
 from ..errors import InputError
 
-_EXPERIMENTS = {
-    "reset": "baseline",
-    "anchors": "baseline",
-    "long-term": "longterm",
-    "one-pass": "unsupervised",
-}
-PROTOCOLS = tuple(_EXPERIMENTS)
-"""In the order in which they are preferred when a folder holds several."""
-
-
-def experiment_name(protocol: str, realtime: bool) -> str:
-    """The folder below a tracker's. The official toolkit uses one name for reset and anchor runs."""
-    name = _EXPERIMENTS[protocol]
-    return name if not realtime else "realtime" if name == "baseline" else f"realtime-{name}"
-
-
-EXPERIMENT_NAMES = {
-    experiment_name(protocol, realtime) for protocol in PROTOCOLS for realtime in (False, True)
-}
-
 
 def folder_name(label: str) -> str:
     """A label as one safe path component on every system; `urllib.parse.unquote` gives the label back."""

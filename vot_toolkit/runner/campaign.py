@@ -11,9 +11,10 @@ from ..arguments import readable
 from ..datasets import Dataset
 from ..errors import InputError, listing, refuse
 from ..plugins import Spec
-from ..protocols import Settings
-from ..results import Record, Store, experiment_name
+from ..protocols import PROTOCOLS
+from ..results import Record, Store
 from ..results.runs import LOG
+from ..tracking import Settings
 from .jobs import Job, Outcome
 from .plan import Plan
 from .pools import InProcess, LocalPool, Pool
@@ -41,7 +42,7 @@ def run_trackers(
 ) -> dict[str, str]:
     """Do the runs that are missing, damaged or out of date. Gives what went wrong, by tracker."""
     store = Store(
-        results, experiment_name(settings.name, bool(settings.realtime)), settings.name == "anchors"
+        results, PROTOCOLS[settings.name].experiment(bool(settings.realtime)), settings.name == "anchors"
     )
     with store.locked(progress.say):
         surveys, problems = [], []

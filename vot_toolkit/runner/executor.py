@@ -13,8 +13,8 @@ from ..datasets import Sequence
 from ..errors import InputError, UsageError
 from ..plugins import Caller, Traits
 from ..plugins.sandbox import Sandbox, host_of
-from ..protocols import Session, run_protocol
 from ..results import format_run
+from ..tracking import Session, run_protocol
 from .jobs import Job, Outcome
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..datasets import Sequence
 from ..plugins import Spec, Traits
-from ..protocols import Settings
+from ..tracking import Settings
 
 
 @dataclass(frozen=True, eq=False)

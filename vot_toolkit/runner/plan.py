@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from ..datasets import Sequence
 from ..errors import InputError
 from ..plugins import Spec
-from ..protocols import Settings
 from ..results import Record
 from ..results.runs import TIMES
+from ..tracking import Settings
 from .jobs import Job, run_seed
 
 IDENTICAL_RUNS = 3

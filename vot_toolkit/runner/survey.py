@@ -9,9 +9,9 @@ from ..datasets import Dataset
 from ..plugins import Spec
 from ..plugins.livecode import describe
 from ..plugins.sources import source_digest
-from ..protocols import Settings
 from ..results import Slot, Store
 from ..results.records import digest
+from ..tracking import Settings
 from .plan import Series
 
 
