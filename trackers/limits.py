@@ -12,7 +12,11 @@ def check_numbers(
     """Refuse any of the named values that is not a number from `low` to `high`."""
     for name, value in values.items():
         if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
-            span = (
-                f" from {low:g} to {high:g}" if high < math.inf else f", at least {low:g}" * (low > -math.inf)
-            )
-            raise UsageError(f"{name} must be a {'whole ' * whole}number{span}, not {value!r}.")
+            kind = "a whole number" if whole else "a number"
+            raise UsageError(f"{name} must be {kind}{_span(low, high)}, not {value!r}.")
+
+
+def _span(low: float, high: float) -> str:
+    if high < math.inf:
+        return f" from {low:g} to {high:g}"
+    return f", at least {low:g}" if low > -math.inf else ""

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from vot_toolkit import InputError, UsageError
+
+from .weights import read_tensors
 
 
 class Architecture(NamedTuple):
@@ -149,12 +150,4 @@ def _read(path: Path) -> dict[str, Tensor]:
         raise InputError(
             f"The weights file {path} does not exist. Leave out weights= to download the default."
         )
-    try:
-        if path.suffix == ".safetensors":
-            return load_file(path)
-        return dict(torch.load(path, map_location="cpu", weights_only=True))
-    except Exception as error:  # A damaged pickle can raise nearly anything.
-        raise InputError(
-            f"Cannot read {path} as a dictionary of tensors ({type(error).__name__}). "
-            "Supply a safetensors file or a saved state_dict."
-        ) from error
+    return read_tensors(path)

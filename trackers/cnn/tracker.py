@@ -11,6 +11,7 @@ from torch import Tensor
 
 from vot_toolkit import Box, UsageError
 
+from ..devices import choose_device
 from ..limits import check_numbers
 from ..resnet import ResNet, load_resnet, normalise
 from .colour import ColourModel, colour_bins
@@ -70,7 +71,7 @@ class CnnTracker:
         check_numbers(0, 0.5, update_rate=update_rate)
         if search_size % (stride := 2 ** (self.stages[-1] + 1)):
             raise UsageError(f"search_size must be a multiple of {stride}, the stride of the last stage.")
-        self.side, self.rate, self.device = search_size, update_rate, _device(str(device))
+        self.side, self.rate, self.device = search_size, update_rate, choose_device(str(device))
         self.network = _network(str(backbone), self.stages[-1], weights and str(weights), self.device)
         self.deterministic = self.device.type == "cpu"
 
@@ -166,16 +167,6 @@ class CnnTracker:
     def _rate(self, factor: float) -> float:
         """Early frames count as in a plain mean, until that falls below the update rate."""
         return self.rate and max(factor * self.rate, 1 / (self.lessons + 4))
-
-
-def _device(name: str) -> torch.device:
-    try:
-        device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
-        torch.empty(0, device=device)
-    except (RuntimeError, AssertionError, ImportError) as error:
-        reason = str(error).partition("\n")[0][:200]
-        raise UsageError(f"The device '{name}' cannot be used ({reason}). Try device=cpu.") from None
-    return device
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,9 @@ import torch
 
 from vot_toolkit import InputError
 
+from ..devices import choose_device
 from ..limits import check_numbers
+from ..weights import load_pretrained, require_transformers, unloadable
 
 
 class HubDetector:
@@ -58,25 +59,14 @@ class HubDetector:
 
 @cache
 def _load(name: str, device: str) -> tuple[Any, Any]:
-    if not find_spec("transformers"):
-        raise InputError("hub needs transformers. In the vot-run folder: pip install '.[transformers]'")
+    require_transformers("hub")
     from transformers import AutoImageProcessor, AutoModelForObjectDetection
 
     try:
-        processor = AutoImageProcessor.from_pretrained(name)
-        model, loading = AutoModelForObjectDetection.from_pretrained(
-            name, output_loading_info=True, **_without_timm(name)
-        )
+        processor, options = AutoImageProcessor.from_pretrained(name), _without_timm(name)
     except (OSError, ValueError, ImportError) as error:
-        raise InputError(
-            f"Cannot load the detector {name}: {str(error).strip()}\n"
-            "model= takes a Hugging Face repository, or a folder that holds a copy of one."
-        ) from None
-    if loading["missing_keys"]:
-        raise InputError(
-            f"{name} has no weights for {min(loading['missing_keys'])}. Name a trained detector."
-        )
-    return processor, model.to(device).eval()
+        raise InputError(unloadable(name, error)) from None
+    return processor, load_pretrained(AutoModelForObjectDetection, name, **options).to(choose_device(device))
 
 
 def _without_timm(name: str) -> dict[str, Any]:

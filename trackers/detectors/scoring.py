@@ -45,7 +45,7 @@ class DetectorScores:
 
     @property
     def title(self) -> str:
-        return self.detector + " (uses the ground truth)" * self.uses_ground_truth
+        return f"{self.detector} (uses the ground truth)" if self.uses_ground_truth else self.detector
 
     def __str__(self) -> str:
         def share(value: float | None) -> str:
