@@ -1,6 +1,7 @@
 """Our own account of a run, kept beside its result file."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,8 @@ import msgspec
 
 from ..errors import InputError
 
-FORMAT = 1
+FORMAT = 2
+"""A record of format 1 opens as it is: it lacks the fields from `version` on."""
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -16,12 +18,12 @@ class Record(msgspec.Struct, kw_only=True):
     use: str
     parameters: dict[str, Any]
     protocol: dict[str, Any]
-    """Its name and settings, such as the convention that decided failures and how start boxes were made."""
+    """Its name and settings: the convention in force, the real-time rate and how start boxes were made."""
     fingerprint: dict[str, str]
-    """Digests of what the result depends on: parameters, source, annotations, protocol and seed."""
+    """Digests of what was asked for: the tracker, parameters, settings, seed, annotations and frames."""
     seed: int
     workers: int
-    """How many shared the machine, which bears on the times."""
+    """How many workers shared the machine, which bears on the times."""
     device: str = ""
     versions: dict[str, str] = {}
     deterministic: bool = False
@@ -30,6 +32,27 @@ class Record(msgspec.Struct, kw_only=True):
     files: dict[str, str] = {}
     """The digest of each file of the run, by the ending of its name."""
     error: str | None = None
+
+    version: str = ""
+    """An identifier that runs share if they were made, or replayed, by one behaviour of the tracker."""
+    finished: float = 0
+    """When the run ended, in seconds since 1970."""
+    home: str = ""
+    """The tracker's folder at that time."""
+    reads: dict[str, str] = {}
+    """The digest of each of the user's modules and files that the run read, by its path from `home`."""
+    dataset: str = ""
+    """The dataset's identity."""
+    dataset_path: str = ""
+    """The dataset's path from the results folder."""
+    frames_stamp: str = ""
+    """A digest of the frame files' sizes and times. While it holds, their content is not read again."""
+    channels: list[str] = []
+    """The channels that the tracker was given."""
+    failed_answers: dict[int, str] = {}
+    """The answer behind each failure marker, as a line of a result file, by the sequence's frame from 0."""
+    kept: str = ""
+    """Why the run would have been redone, if --keep accepted it."""
 
 
 class _Header(msgspec.Struct):
@@ -48,6 +71,20 @@ def read_record(path: Path) -> Record | None:
         return msgspec.json.decode(data, type=Record)
     except (OSError, msgspec.DecodeError, UnicodeError):
         return None
+
+
+def mixture(records: Iterable[Record]) -> str | None:
+    """Why one tracker's runs must not be scored together, if they must not. Kept runs may differ."""
+    versions, reads = set(), dict[str, str]()
+    for record in records:
+        if not record.kept:
+            versions.add(record.version or (record.fingerprint["source"], record.fingerprint["parameters"]))
+            for path, content in record.reads.items():
+                if reads.setdefault(path, content) != content:
+                    return f"Its runs read different versions of {Path(path).name}. Evaluate it again."
+    if len(versions) > 1:
+        return "Its runs come from different code or parameters. Evaluate it again."
+    return None
 
 
 def digest(data: bytes) -> str:
