@@ -86,7 +86,9 @@ def test_masks_are_compared_by_their_pixels():
 def test_the_runners_shortcut_agrees_with_the_overlap(name):
     truth, _ = random_pairs(4, 300)
     answers, _ = random_pairs(5, 300, kinds="box")
-    failed = FailureTest(Sequence("s", Trajectory.from_regions(truth), stated_size=SIZE), RASTERS[name])
+    failed = FailureTest(
+        Sequence.single("s", Trajectory.from_regions(truth), stated_size=SIZE), RASTERS[name]
+    )
     assert [failed(*pair) for pair in enumerate(answers)] == list(
         overlaps(truth, answers, RASTERS[name]) == 0
     )

@@ -36,7 +36,7 @@ def twins():
     for _ in range(POPULATION):
         length = int(np.clip(rng.lognormal(4.2, 0.6), 15, 400))
         truth = Trajectory.from_boxes(np.full((length, 4), 20.0))
-        scene = Scene(Sequence("s", truth, stated_size=(99, 99)), CONVENTIONS["exact"], (30, 80), 81)
+        scene = Scene(Sequence.single("s", truth, stated_size=(99, 99)), CONVENTIONS["exact"], (30, 80), 81)
         hazard, quality = min(rng.gamma(1, 0.015) + 1e-6, 1), rng.uniform(0.3, 0.85)
         for own in tallies:
             own.append(tally_reset(scene, [Run(simulated_run(rng, length, hazard, quality))]).sums)

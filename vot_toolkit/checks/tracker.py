@@ -2,7 +2,6 @@
 
 import tempfile
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,7 @@ def check_tracker(
     findings = Findings([], [])
     with tempfile.TemporaryDirectory() as folder:
         sequence = load_dataset(generate_dataset(folder, sequences=1))[0]
-        sequence = replace(sequence, truth=sequence.truth.take(np.arange(FRAMES)), tags={})
+        sequence = Sequence.single(sequence.name, sequence.truth.take(np.arange(FRAMES)), sequence.frames)
         with closing(Worker(Resources(timeout=timeout, startup_timeout=startup_timeout))) as worker:
             for spec in tracker_specs(tracker, Path.cwd()):
                 _try(spec, sequence, worker, findings)

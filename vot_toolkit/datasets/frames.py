@@ -3,24 +3,25 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from ..errors import InputError
+from .images import check_image as check_image
+from .images import image_size, level_range, read_image, read_unchanged, to_bytes
 from .video import VideoFile, is_video
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
-FRAME_FOLDERS = ("color", "img", "img1", "frames", "images")
-# libjpeg only warns of these, and fills the rest of the frame with grey or noise.
-_DAMAGE = re.compile(r"premature end|bad huffman|bad arithmetic|found marker|\d{3} extraneous", re.I)
+FRAME_FOLDERS = ("color", "img", "img1", "imgs", "frames", "images")
+LEVEL_SAMPLES = 16
+"""The number of evenly spaced frames that decide how a sequence of more than 8 bits is mapped to bytes."""
 
 
 class Frames(Protocol):
-    """A source of images. It is pickled for worker processes."""
+    """A source of images. It is pickled for worker processes, and read by one thread at a time."""
 
     @property
     def location(self) -> Path:
@@ -29,60 +30,80 @@ class Frames(Protocol):
     def __len__(self) -> int: ...
 
     def size(self) -> tuple[int, int]:
-        """(W, H), without decoding a frame."""
+        """Give (W, H), from a header if possible."""
 
     def path(self, index: int) -> Path | None:
-        """The frame's own file, if it has one."""
+        """Give the frame's own file, if it has one."""
+
+    def files(self) -> list[Path]:
+        """List all the files that the frames come from."""
 
     def read(self, index: int) -> np.ndarray:
-        """RGB uint8 (H, W, 3). Raises InputError for a damaged frame."""
+        """Decode a frame, as RGB uint8 (H, W, 3) unless it is depth. Raise InputError if it is damaged."""
+
+    def part(self, start: int, stop: int) -> "Frames":
+        """Give the video's frames from `start` up to `stop`, counted from 0."""
 
 
 @dataclass(frozen=True)
 class ImageFolder:
-    """A folder's images in numeric order. `choose` picks the annotated ones, if not all are."""
+    """A folder's images in numeric order."""
 
     location: Path
     choose: Callable[[list[str]], list[str]] | None = None
+    """It picks the names of the annotated images, if not all are."""
+    unchanged: bool = False
+    """The images hold measurements, such as depth, and are read as they are stored."""
 
     @cached_property
     def names(self) -> list[str]:
         names = sorted(filter(_is_image, list_names(self.location)), key=natural_order)
         return self.choose(names) if self.choose and names else names
 
+    @cached_property
+    def levels(self) -> tuple[float, float]:
+        """The levels that become black and white, if the images have more than 8 bits."""
+        sample = np.unique(np.linspace(0, len(self) - 1, LEVEL_SAMPLES).astype(int))
+        return level_range(read_image(self.path(index)) for index in sample)
+
     def __len__(self) -> int:
         return len(self.names)
 
     def size(self) -> tuple[int, int]:
-        from PIL import Image
-
-        try:
-            with Image.open(self.path(0)) as image:
-                return image.size
-        except (OSError, Image.DecompressionBombError) as error:
-            raise InputError(f"{self.path(0)} is not a readable image ({error}). Replace the file.") from None
+        return image_size(self.path(0))
 
     def path(self, index: int) -> Path:
         return self.location / self.names[index]
 
+    def files(self) -> list[Path]:
+        return [self.location / name for name in self.names]
+
     def read(self, index: int) -> np.ndarray:
-        return read_image(self.path(index))
+        if self.unchanged:
+            return read_unchanged(self.path(index))
+        image = read_image(self.path(index))
+        return image if image.dtype == np.uint8 else to_bytes(image, *self.levels)
+
+    def part(self, start: int, stop: int) -> "ImageFolder":
+        return replace(self, choose=partial(_part, start, stop))
 
 
-def read_image(path: Path, thumbnail: bool = False) -> np.ndarray:
-    """RGB uint8 (H, W, 3), as stored: annotations know nothing of an EXIF rotation."""
-    try:
-        data = path.read_bytes()
-        return _decode_jpeg(data, thumbnail) if data.startswith(b"\xff\xd8") else _decode_other(data)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} is corrupt or cut short ({error}). Replace the file.") from None
+def as_colour(frames: Frames) -> Frames:
+    """Give the same frames as RGB bytes, also if they are depth."""
+    return (
+        replace(frames, unchanged=False) if isinstance(frames, ImageFolder) and frames.unchanged else frames
+    )
 
 
-@lru_cache(maxsize=1 << 14)
-def check_image(path: Path) -> None:
-    """Raises InputError for a damaged JPEG, which a tracker that opens it itself would get half grey."""
-    if path.suffix.lower() in (".jpg", ".jpeg"):
-        read_image(path, thumbnail=True)
+def numbered(first: int, last: int, names: list[str]) -> list[str]:
+    """Pick the images whose names hold a number from `first` to `last`."""
+    return [name for name in names if first <= frame_number(name) <= last]
+
+
+def _part(start: int, stop: int, names: list[str]) -> list[str]:
+    """Pick by the numbers in the names, which start at 0 or 1, so that a missing file shifts no other."""
+    origin = 0 if frame_number(names[0]) == 0 else 1
+    return numbered(start + origin, stop + origin - 1, names)
 
 
 def find_frames(folder: Path) -> ImageFolder | VideoFile | None:
@@ -126,24 +147,3 @@ def frame_number(name: str) -> int:
 
 def _is_image(name: str) -> bool:
     return name.lower().endswith(IMAGE_SUFFIXES) and not name.startswith(".")
-
-
-def _decode_jpeg(data: bytes, thumbnail: bool) -> np.ndarray:
-    import simplejpeg
-
-    try:
-        return simplejpeg.decode_jpeg(data, min_width=int(thumbnail), min_height=int(thumbnail))
-    except ValueError as error:
-        if _DAMAGE.search(str(error)):
-            raise
-        return simplejpeg.decode_jpeg(data, strict=False)
-
-
-def _decode_other(data: bytes) -> np.ndarray:
-    import cv2
-
-    flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if data else None
-    if image is None:
-        raise ValueError("it cannot be decoded")
-    return cv2.cvtColor(image, cv2.COLOR_BGR2RGB)

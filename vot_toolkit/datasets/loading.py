@@ -7,9 +7,10 @@ from pathlib import Path
 
 from ..arguments import PathLike, split_names
 from ..errors import listing, lookup, refuse
+from .dataset import Dataset
 from .presets import PRESETS, Preset, loose, nearest_benchmark
 from .searching import read_sequences
-from .sequence import Dataset, Sequence
+from .sequence import Sequence
 
 
 def load_dataset(
@@ -27,7 +28,8 @@ def load_dataset(
     if problems:  # frames are otherwise counted only before a run
         refuse(problems + [fault for s in dataset if s.frames is not None and (fault := s.frame_problem())])
     if preset:
-        dataset = replace(dataset, preset=lookup("preset", loose(preset), PRESETS), notes=())
+        row = lookup("preset", loose(preset), PRESETS)
+        dataset = replace(dataset, preset=row, notes=(), protocol=row.protocol)
     names = split_names(sequences)
     return dataset.select(names) if names else dataset
 
@@ -36,8 +38,9 @@ def read_dataset(path: PathLike, preset: str | None = None, workers: int = 1) ->
     """The sequences that can be read, and what is wrong with the others. `preset` only guides the search."""
     location = Path(os.path.abspath(Path(path).expanduser()))
     found, problems = read_sequences(location, loose(preset or ""), workers)
-    lengths = {sequence.name: len(sequence) for sequence in found}
-    return Dataset(location, tuple(found), lengths, *_recognise(found, lengths)), problems
+    dataset = Dataset.of_videos(location, found)
+    known, notes = _recognise(list(dataset), dataset.all_lengths)
+    return replace(dataset, preset=known, notes=notes, protocol=known.protocol if known else None), problems
 
 
 def _recognise(found: list[Sequence], lengths: dict[str, int]) -> tuple[Preset | None, tuple[str, ...]]:

@@ -2,12 +2,13 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Preset:
     title: str
     protocol: str
@@ -17,6 +18,18 @@ class Preset:
     eao_interval: tuple[int, int] | None = None
     repetitions: int = 1
     note: str = ""
+    measures: Mapping[str, str] = field(default_factory=dict)
+    """The labels that its papers give the measures, by key, in the order of their tables."""
+    attributes: tuple[str, ...] = ()
+    """The names of the attribute flags, in the order of its files."""
+    pytracking: str = ""
+    """The name that pytracking and the OSTrack line have for it."""
+    prefix: str = ""
+    """What those toolkits put before the names of its result files."""
+    experiment: str = ""
+    """The folder of its runs in the official toolkit, where that is not the protocol's."""
+    family: bool = False
+    """It is a set of rules and not a fixed set of videos, so a dataset keeps its folder's name."""
 
     @property
     def name(self) -> str:

@@ -18,7 +18,7 @@ _SPLIT = re.compile(r"train(_\d+)?|val|test", re.I)
 
 
 def read_sequences(path: Path, preset: str = "", workers: int = 1) -> tuple[list[Sequence], list[str]]:
-    """The sequences that can be read, and what is wrong with the others."""
+    """Give the videos that can be read, and what is wrong with the others."""
     if not path.exists():
         raise InputError(f"The dataset {path} does not exist.")
     _refuse_splits(path)
@@ -34,17 +34,17 @@ def read_sequences(path: Path, preset: str = "", workers: int = 1) -> tuple[list
             "JSON file."
         )
     outcomes = parallel_map(_read, pending, workers)
-    found = [sequence for one in outcomes if isinstance(one, list) for sequence in one]
+    found = [one for one in outcomes if isinstance(one, Sequence)]
     problems += [one for one in outcomes if isinstance(one, str)]
-    names = Counter(sequence.name for sequence in found)
+    names = Counter(target.name or video.name for video in found for target in video.targets.values())
     problems += [f"{path} has {count} sequences named {name}." for name, count in names.items() if count > 1]
     return found, problems
 
 
-def _read(pending: Pending) -> list[Sequence] | str:
-    """The sequences, or what is wrong with them."""
+def _read(pending: Pending) -> Sequence | str:
+    """Give the video, or what is wrong with it."""
     try:
-        return one if isinstance(one := pending(), list) else [one]
+        return pending()
     except InputError as error:
         return str(error)
 

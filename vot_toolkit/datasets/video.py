@@ -1,5 +1,6 @@
 """A video file as a source of frames, read in either direction in bounded memory."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,12 @@ class VideoFile:
 
     def path(self, index: int) -> None:
         return None
+
+    def files(self) -> list[Path]:
+        return [self.location]
+
+    def part(self, start: int, stop: int) -> "VideoPart":
+        return VideoPart(self, start, stop)
 
     def read(self, index: int) -> np.ndarray:
         index = range(len(self))[index]
@@ -103,6 +110,40 @@ class VideoFile:
             )
         capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         return capture
+
+
+@dataclass(frozen=True)
+class VideoPart:
+    """The frames of a video from `start` up to `stop`."""
+
+    video: VideoFile
+    start: int
+    stop: int
+
+    @property
+    def location(self) -> Path:
+        return self.video.location
+
+    def __bool__(self) -> bool:
+        return True  # without counting the frames
+
+    def __len__(self) -> int:
+        return len(range(len(self.video))[self.start : self.stop])
+
+    def size(self) -> tuple[int, int]:
+        return self.video.size()
+
+    def path(self, index: int) -> None:
+        return None
+
+    def files(self) -> list[Path]:
+        return self.video.files()
+
+    def part(self, start: int, stop: int) -> "VideoPart":
+        return VideoPart(self.video, start, stop)
+
+    def read(self, index: int) -> np.ndarray:
+        return self.video.read(range(self.start, self.stop)[index])
 
 
 def is_video(name: str) -> bool:

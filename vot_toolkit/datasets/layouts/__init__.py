@@ -6,11 +6,12 @@ it yields nothing. Reading is put off so that the faults of all the sequences ca
 
 from functools import partial
 
-from . import annotations, custom, davis, got10k, lasot, mot, nfs, otb, trackingnet, uav, vot
+from . import annotations, custom, davis, got10k, lasot, mot, multichannel, nfs, otb, trackingnet, uav, vot
 from .common import Reader
 
 FOLDER_LAYOUTS: tuple[Reader, ...] = (
     otb.read,
+    multichannel.read,
     got10k.read,
     lasot.read,
     vot.read,

@@ -13,7 +13,7 @@ import numpy as np
 from ...errors import InputError
 from ...regions import Trajectory, read_numbers, read_text
 from ..frames import ImageFolder, list_names
-from ..sequence import Sequence
+from ..sequence import Sequence, Target
 from . import otb
 from .common import Pending, annotation_files, per_frame
 
@@ -78,7 +78,7 @@ def read_text_sequence(path: Path) -> Sequence:
     sequence = otb.read_sequence(path.stem, path)
     absent, flags = (path.parent.joinpath(folder, path.name) for folder in ("absent", "att"))
     if absent.is_file():
-        sequence = replace(sequence, absent=read_numbers(absent) != 0)
+        sequence = replace(sequence, targets={"1": Target(sequence.truth, read_numbers(absent) != 0)})
     if flags.is_file():
         values = read_numbers(flags)
         names = _ATTRIBUTES.get(len(values)) or [f"attribute {index + 1}" for index in range(len(values))]
@@ -96,11 +96,11 @@ def _from_json(path: Path, name: str, video: dict[str, Any]) -> Sequence:
         }
         # pysot's "absent" is 1 where the target is present. Either way round, the first frame has a target.
         flags = np.array(video.get("absent") or [], float)
-        return Sequence(
+        return Sequence.single(
             name,
-            truth,
+            Target(truth, flags != flags[0] if flags.size else None),
             ImageFolder(folder, partial(_listed, video["img_names"])) if folder and folder.is_dir() else None,
-            absent=flags != flags[0] if flags.size else None,
+            video=otb.video_name(name),
             tags={key: per_frame(np.array(value, float), len(truth)) != 0 for key, value in listed.items()},
             attributes=tuple(map(str, video.get("attr", ()))),
             stated_size=(int(video["width"]), int(video["height"])) if "width" in video else None,

@@ -8,21 +8,24 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError
-from ...regions import read_numbers, read_text
-from ..frames import frame_number, list_names
-from ..sequence import Sequence
+from ...regions import Trajectory, read_numbers, read_text
+from ..frames import Frames, list_names
+from ..sequence import Sequence, Target
 
-Pending = Callable[[], Sequence | list[Sequence]]
-"""Reads one sequence, or one for each target of a video."""
+Pending = Callable[[], Sequence]
+"""A function that reads one video."""
 Reader = Callable[[Path], Iterator[Pending]]
 
 _PADDING = ' \t\xa0,;"'
-_NOT_ANNOTATIONS = ("list", "readme", "license", "nlp", "attrs", "testing_set", "training_set")
+_PROMPT_FILES = ("nlp.txt", "language.txt")
+_NOT_ANNOTATIONS = re.compile(
+    r"(test|train(ing)?|val)?_?list|(testing|training)_?set(list)?|readme|license|nlp|language|attrs|labels"
+)
 
 
 def annotation_files(folder: Path, suffixes: tuple[str, ...] = (".txt", ".csv")) -> list[Path]:
     names = [name for name in list_names(folder) if name.lower().endswith(suffixes)]
-    return [folder / name for name in names if name[:-4].lower() not in _NOT_ANNOTATIONS]
+    return [folder / name for name in names if not _NOT_ANNOTATIONS.fullmatch(name[:-4].lower())]
 
 
 def read_names(path: Path) -> list[str]:
@@ -45,6 +48,14 @@ def whole_number(properties: dict[str, str], key: str, path: Path) -> int:
     return int(match[1])
 
 
+def frame_rate(properties: dict[str, str], key: str, path: Path) -> float | None:
+    """Give the frames per second under this key, or None if they are not stated."""
+    text = properties.get(key) or "0"
+    if not re.fullmatch(r"\d{1,9}([.,]\d*)?", text):
+        raise InputError(f"{path}: {key} must be a number of frames per second, but is {text[:60]!r}.")
+    return float(text.replace(",", ".")) or None
+
+
 def per_frame(values: np.ndarray, length: int) -> np.ndarray:
     """Tags or anchors for `length` frames. The official files often stop at their last non-zero line."""
     return np.concatenate([np.nan_to_num(values[:length]), np.zeros(max(length - len(values), 0))])
@@ -58,17 +69,23 @@ def read_flags(path: Path, length: int) -> np.ndarray:
     return per_frame(values, length) != 0
 
 
-def numbered(first: int, last: int, names: list[str]) -> list[str]:
-    """The images whose names hold a number from `first` to `last`."""
-    return [name for name in names if first <= frame_number(name) <= last]
+def read_prompt(folder: Path) -> str | None:
+    """Read the target's description, if the sequence's folder has one."""
+    texts = (read_text(folder / name) for name in _PROMPT_FILES if (folder / name).is_file())
+    return " ".join(next(texts, "").split()) or None
 
 
-def allow_withheld(sequence: Sequence, place: Path) -> Sequence:
-    """For test splits that annotate only the first frame. The frames in `place` then give the length."""
-    if len(sequence) > 1:
-        return sequence
-    if not sequence.frames:
-        raise InputError(f"{sequence.name} has 1 annotation but 0 frames in {place}. Unpack them there.")
-    rows = np.full(len(sequence.frames), -1)
-    rows[0] = 0
-    return replace(sequence, truth=sequence.truth.take(rows), withheld=len(rows) > 1)
+def padded(truth: Trajectory, length: int) -> Trajectory:
+    """Fill up to `length` frames with frames whose truth is unknown."""
+    if len(truth) >= length:
+        return truth
+    return truth.take(np.append(np.arange(len(truth)), np.full(length - len(truth), -1)))
+
+
+def allow_withheld(name: str, target: Target, frames: Frames | None, place: Path) -> Target:
+    """Test splits annotate only the first frame. The frames, expected in `place`, then give the length."""
+    if len(target.truth) != 1:
+        return target
+    if not frames:
+        raise InputError(f"{name} has 1 annotation but 0 frames in {place}. Unpack them there.")
+    return replace(target, truth=padded(target.truth, len(frames)), withheld=len(frames) > 1)

@@ -38,4 +38,4 @@ def _read_sequence(name: str, files: list[Path], frames: Frames) -> Sequence:
             f"{listing(file.name for file in files)} in {files[0].parent} could each be the annotations "
             f"of {name}. Keep one, or name it groundtruth.txt."
         )
-    return Sequence(name, read_trajectory(files[0]), frames)
+    return Sequence.single(name, read_trajectory(files[0]), frames)

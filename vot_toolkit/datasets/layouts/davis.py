@@ -9,8 +9,8 @@ import numpy as np
 
 from ...errors import InputError
 from ...regions import Mask, Trajectory
-from ..frames import ImageFolder, list_names
-from ..sequence import Sequence
+from ..frames import Frames, ImageFolder, list_names
+from ..sequence import Sequence, Target
 from .common import Pending, allow_withheld, read_names
 
 _RESOLUTIONS = ("480p", "Full-Resolution", "1080p")
@@ -31,8 +31,8 @@ def read(folder: Path) -> Iterator[Pending]:
             yield partial(_read_video, folder / name, folder.parents[1] / "JPEGImages" / folder.name / name)
 
 
-def _read_video(folder: Path, place: Path) -> list[Sequence]:
-    """One sequence for each object, named `<video>-<label>` if there are several."""
+def _read_video(folder: Path, place: Path) -> Sequence:
+    """Each object is a target whose id is its label. If there are several, it is named `<video>-<label>`."""
     files = ImageFolder(folder)
     objects: dict[int, list[Mask | None]] = defaultdict(lambda: [None] * len(files))
     for frame in range(len(files)):
@@ -44,15 +44,13 @@ def _read_video(folder: Path, place: Path) -> list[Sequence]:
     if len(objects) > 1:  # alone, as in 2016, this value is the object
         objects.pop(_VOID, None)
     frames, size = ImageFolder(place) if place.is_dir() else None, files.size()
-    names = {
-        label: f"{folder.name}-{label}" if len(objects) > 1 else folder.name for label in sorted(objects)
-    }
-    return [
-        allow_withheld(
-            Sequence(name, Trajectory.from_regions(objects[label]), frames, stated_size=size), place
-        )
-        for label, name in names.items()
-    ]
+    targets = {}
+    for label in sorted(objects):
+        name = f"{folder.name}-{label}" if len(objects) > 1 else ""
+        target = Target(Trajectory.from_regions(objects[label]), name=name)
+        targets[str(label)] = allow_withheld(name or folder.name, target, frames, place)
+    channels: dict[str, Frames] = {} if frames is None else {"color": frames}
+    return Sequence(folder.name, channels, targets, stated_size=size, layout="davis")
 
 
 def _read_labels(path: Path) -> np.ndarray:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...regions import read_numbers, read_trajectory
 from ..frames import find_frames
-from ..sequence import Sequence
+from ..sequence import Sequence, Target
 from .common import Pending, allow_withheld, per_frame, read_properties
 
 _FOLDER = re.compile(r"GOT-10k_[a-z]+_\d+", re.I)
@@ -30,14 +30,15 @@ def read_sequence(folder: Path) -> Sequence:
     )
     metadata = read_properties(path, ":") if (path := folder / "meta_info.ini").is_file() else {}
     size = re.fullmatch(r"\D*([1-9]\d*)\D+([1-9]\d*)\D*", metadata.get("resolution", ""))
-    sequence = Sequence(
+    frames = find_frames(folder)
+    target = Target(
+        truth, None if absence is None else absence != 0, covered=None if cover is None else cover == 0
+    )
+    return Sequence.single(
         folder.name,
-        truth,
-        find_frames(folder),
-        absent=None if absence is None else absence != 0,
-        covered=None if cover is None else cover == 0,
+        allow_withheld(folder.name, target, frames, folder) if absence is None and cover is None else target,
+        frames,
         tags={} if cut is None else {"cut_by_image": per_frame(cut, len(truth)) != 0},
         stated_size=(int(size[1]), int(size[2])) if size else None,
         benchmark="got10k",
     )
-    return allow_withheld(sequence, folder) if absence is None and cover is None else sequence

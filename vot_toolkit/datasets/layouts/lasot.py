@@ -8,8 +8,8 @@ import numpy as np
 
 from ...regions import read_trajectory
 from ..frames import find_frames, list_names
-from ..sequence import Sequence
-from .common import Pending, read_flags, read_names
+from ..sequence import Sequence, Target
+from .common import Pending, read_flags, read_names, read_prompt
 
 _FLAGS = ("full_occlusion", "out_of_view")
 
@@ -36,4 +36,10 @@ def read_sequence(folder: Path) -> Sequence:
     paths = [path for flag in _FLAGS if (path := folder / f"{flag}.txt").is_file()]
     tags = {path.stem: read_flags(path, len(truth)) for path in paths}
     absent = np.logical_or.reduce(list(tags.values())) if tags else None
-    return Sequence(folder.name, truth, find_frames(folder), absent=absent, tags=tags)
+    return Sequence.single(
+        folder.name,
+        Target(truth, absent, read_prompt(folder)),
+        find_frames(folder),
+        tags=tags,
+        layout="lasot",
+    )

@@ -1,6 +1,7 @@
-"""MOTChallenge: `gt/gt.txt` beside `img1/`. Each identity is a sequence, from its first frame to its last."""
+"""MOTChallenge: `gt/gt.txt` beside `img1/`. Each identity is a target, from its first frame to its last."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,43 +9,45 @@ import numpy as np
 
 from ...errors import InputError
 from ...regions import Trajectory, read_table
-from ..frames import ImageFolder
-from ..sequence import Sequence
-from .common import Pending, numbered, read_properties, whole_number
+from ..frames import Frames, ImageFolder, find_frames
+from ..sequence import Sequence, Target
+from .common import Pending, frame_rate, read_properties, whole_number
 
 MAX_FRAMES, MAX_TOTAL_FRAMES = 1_000_000, 20_000_000
 
 
 def read(folder: Path) -> Iterator[Pending]:
     if (folder / "gt" / "gt.txt").is_file():
-        yield partial(_read_video, folder)
+        yield partial(_read_folder, folder)
 
 
-def _read_video(folder: Path) -> list[Sequence]:
-    table = _read_rows(folder / "gt" / "gt.txt")
+def _read_folder(folder: Path) -> Sequence:
     metadata = read_properties(about) if (about := folder / "seqinfo.ini").is_file() else {}
     width, height = (whole_number(metadata, key, about) for key in ("imwidth", "imheight"))
-    place, sequences = folder / metadata.get("imdir", "img1"), []
+    place = folder / metadata.get("imdir", "img1")
+    video = read_video(
+        folder.name, folder / "gt" / "gt.txt", ImageFolder(place) if place.is_dir() else find_frames(folder)
+    )
+    size = (width, height) if width and height else None
+    return replace(video, stated_size=size, fps=frame_rate(metadata, "framerate", about))
+
+
+def read_video(name: str, path: Path, frames: Frames | None) -> Sequence:
+    """Each identity in the file of MOT rows is a target named `<name>-<identity>`."""
+    table, targets = _read_rows(path), {}
     tracks = np.split(table, np.flatnonzero(np.diff(table[:, 1])) + 1)
     if (total := sum(rows[-1, 0] - rows[0, 0] + 1 for rows in tracks)) > MAX_TOTAL_FRAMES:
         raise InputError(
-            f"The identities in {folder} span {total:.0f} frames; the limit is {MAX_TOTAL_FRAMES}."
+            f"The identities in {path} span {total:.0f} frames; the limit is {MAX_TOTAL_FRAMES}."
         )
     for rows in tracks:
-        frames = rows[:, 0].astype(int)
-        first, last = int(frames[0]), int(frames[-1])
-        boxes = np.full((last - first + 1, 4), np.nan)
-        boxes[frames - first] = rows[:, 2:6]
+        indices, key = rows[:, 0].astype(int) - 1, f"{rows[0, 1]:.0f}"
+        boxes = np.full((indices[-1] - indices[0] + 1, 4), np.nan)
+        boxes[indices - indices[0]] = rows[:, 2:6]
         boxes[~np.isfinite(boxes).all(axis=1)] = np.nan
-        sequences.append(
-            Sequence(
-                f"{folder.name}-{rows[0, 1]:.0f}",
-                Trajectory.from_boxes(boxes),
-                ImageFolder(place, partial(numbered, first, last)) if place.is_dir() else None,
-                stated_size=(width, height) if width and height else None,
-            )
-        )
-    return sequences
+        targets[key] = Target(Trajectory.from_boxes(boxes), name=f"{name}-{key}", first=int(indices[0]))
+    channels = {} if frames is None else {"color": frames.part(0, int(table[:, 0].max()))}
+    return Sequence(name, channels, targets)
 
 
 def _read_rows(path: Path) -> np.ndarray:

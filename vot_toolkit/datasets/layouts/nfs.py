@@ -31,7 +31,9 @@ def read_repacked(root: Path) -> Iterator[Pending]:
 
 def _read_repacked(path: Path, place: Path) -> Sequence:
     frames = ImageFolder(place) if place.is_dir() else None
-    return Sequence(path.stem, read_trajectory(path), frames, benchmark="nfs30" * (path.stem != place.name))
+    return Sequence.single(
+        path.stem, read_trajectory(path), frames, benchmark="" if path.stem == place.name else "nfs30"
+    )
 
 
 def _read_sequence(path: Path, rate: int) -> Sequence:
@@ -43,7 +45,9 @@ def _read_sequence(path: Path, rate: int) -> Sequence:
             frames = ImageFolder(frames.location, partial(_first, len(corners)))
             break
     truth = Trajectory.from_boxes(np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]))
-    return Sequence(path.stem, truth, frames if frames.location.is_dir() else None, benchmark=f"nfs{rate}")
+    return Sequence.single(
+        path.stem, truth, frames if frames.location.is_dir() else None, benchmark=f"nfs{rate}"
+    )
 
 
 def _read_corners(path: Path) -> np.ndarray:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ...errors import InputError, listing
 from ...regions import read_text, read_trajectory
-from ..frames import ImageFolder, frame_folder
-from ..sequence import Sequence
-from .common import Pending, numbered
+from ..frames import Frames, ImageFolder, frame_folder, numbered
+from ..sequence import Sequence, Target
+from .common import Pending, read_prompt
 
 ATTRIBUTES = {
     "IV": "Illumination Variation",
@@ -35,17 +36,45 @@ RANGES = {
     "tiger1": (6, 354),
 }
 # pysot's users copy a folder with two targets once for each.
-_COPY = re.compile(r"^(Jogging|Skating2|Human4)-\d$")
+_COPY = re.compile(r"(Jogging|Skating2|Human4)[-_.]\d", re.I)
 
 
 def read(folder: Path) -> Iterator[Pending]:
     if (folder / "groundtruth_rect.txt").is_file():
         yield partial(read_sequence, folder.name, folder / "groundtruth_rect.txt", folder)
         return
+    video, files = video_name(folder.name), {}
     for path in sorted(folder.glob("groundtruth_rect.[0-9].txt")):
-        name = _COPY.sub(r"\1", folder.name) + f"-{path.suffixes[0][1:]}"
-        if name.startswith(folder.name) and read_text(path).strip():  # Human4's first target is an empty file
-            yield partial(read_sequence, name, path, folder)
+        key = path.suffixes[0][1:]
+        # Human4's first target is an empty file.
+        if (video == folder.name or folder.name.endswith(key)) and read_text(path).strip():
+            files[key] = path
+    if files:
+        yield partial(_read_targets, folder, files)
+
+
+def video_name(name: str) -> str:
+    """Give the video that an OTB sequence shows, which for Jogging-1 is Jogging."""
+    return match[1] if (match := _COPY.fullmatch(name)) else name
+
+
+def _read_targets(folder: Path, files: dict[str, Path]) -> Sequence:
+    video = video_name(folder.name)
+    targets = {key: Target(read_trajectory(path), name=f"{video}-{key}") for key, path in files.items()}
+    if len(lengths := {len(target.truth) for target in targets.values()}) > 1:
+        raise InputError(
+            f"The targets in {folder} have {listing(sorted(lengths))} annotations. Each frame needs one line."
+        )
+    channels: dict[str, Frames] = {"color": ImageFolder(place)} if (place := frame_folder(folder)) else {}
+    return Sequence(
+        folder.name, channels, targets, attributes=read_attributes(folder / "attrs.txt"), video=video
+    )
+
+
+def read_attributes(path: Path) -> tuple[str, ...]:
+    """Read a file of OTB's attribute codes, if it exists."""
+    codes = re.findall(r"\w+", read_text(path)) if path.is_file() else []
+    return tuple(ATTRIBUTES.get(code, code) for code in codes)
 
 
 def read_sequence(name: str, annotations: Path, folder: Path | None = None) -> Sequence:
@@ -56,11 +85,15 @@ def read_sequence(name: str, annotations: Path, folder: Path | None = None) -> S
         if len(truth) == span[1] - span[0] + 1:
             choose = partial(_in_range, *span)
     if folder is None:
-        return Sequence(name, truth)
+        return Sequence.single(name, truth, video=video_name(name))
     place = frame_folder(folder)
-    codes = re.findall(r"\w+", read_text(folder / "attrs.txt")) if (folder / "attrs.txt").is_file() else []
-    attributes = tuple(ATTRIBUTES.get(code, code) for code in codes)
-    return Sequence(name, truth, ImageFolder(place, choose) if place else None, attributes=attributes)
+    return Sequence.single(
+        name,
+        Target(truth, prompt=read_prompt(folder)),
+        ImageFolder(place, choose) if place else None,
+        attributes=read_attributes(folder / "attrs.txt"),
+        video=video_name(name),
+    )
 
 
 def _in_range(first: int, last: int, names: list[str]) -> list[str]:

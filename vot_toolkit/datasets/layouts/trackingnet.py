@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...regions import read_trajectory
 from ..frames import ImageFolder
-from ..sequence import Sequence
+from ..sequence import Sequence, Target
 from .common import Pending, allow_withheld, annotation_files
 
 
@@ -18,4 +18,5 @@ def read(chunk: Path) -> Iterator[Pending]:
 
 def _read_sequence(path: Path, place: Path) -> Sequence:
     frames = ImageFolder(place) if place.is_dir() else None
-    return allow_withheld(Sequence(path.stem, read_trajectory(path), frames, benchmark="trackingnet"), place)
+    target = allow_withheld(path.stem, Target(read_trajectory(path)), frames, place)
+    return Sequence.single(path.stem, target, frames, benchmark="trackingnet")

@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from ..frames import ImageFolder
+from ..frames import ImageFolder, numbered
 from ..sequence import Sequence
 from .annotations import read_text_sequence
-from .common import Pending, annotation_files, numbered
+from .common import Pending, annotation_files
 
 # Each set's preset, its folder in data_seq/, and how many frames of the full video each frame stands for.
 _SETS = {
@@ -34,7 +34,9 @@ def _read_sequence(path: Path, videos: Path, step: int, preset: str) -> Sequence
     sequence, place = read_text_sequence(path), videos / re.sub(r"_\d+$", "", path.stem)
     span = [(frame - 1) // step + 1 for frame in _ranges().get(path.stem, ())]
     frames = ImageFolder(place, partial(numbered, span[0], span[1]) if span else None)
-    return replace(sequence, frames=frames if place.is_dir() else None, benchmark=preset)
+    return replace(
+        sequence, channels={"color": frames} if place.is_dir() else {}, video=place.name, benchmark=preset
+    )
 
 
 @cache

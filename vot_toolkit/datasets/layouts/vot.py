@@ -1,44 +1,124 @@
-"""A folder with `groundtruth.txt`, as in every generation of VOT."""
+"""A folder with `groundtruth.txt` or one `groundtruth_<id>.txt` per target, as in every generation of VOT."""
 
 import posixpath
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ...errors import InputError
-from ...regions import read_numbers, read_trajectory
-from ..frames import ImageFolder, find_frames, frame_folder, frame_number, list_names
-from ..sequence import Sequence
-from .common import Pending, per_frame, read_flags, read_properties, whole_number
+from ...regions import Region, read_numbers, read_trajectory
+from ..frames import Frames, ImageFolder, find_frames, frame_folder, frame_number, list_names, natural_order
+from ..sequence import CHANNELS, Sequence, Target
+from .common import (
+    Pending,
+    frame_rate,
+    padded,
+    per_frame,
+    read_flags,
+    read_prompt,
+    read_properties,
+    whole_number,
+)
+
+MAX_FRAMES = 1_000_000
+_TARGET_FILE = re.compile(r"groundtruth_([^_].*)\.txt")
+_IGNORE_FILE, _START_MASK_FILE = "groundtruth__ignore.txt", "first_frame_segm.txt"
 
 
 def read(folder: Path) -> Iterator[Pending]:
-    if (folder / "groundtruth.txt").is_file():
-        yield partial(read_sequence, folder)
+    if (folder / "groundtruth.txt").is_file() or any(map(_TARGET_FILE.fullmatch, list_names(folder))):
+        yield partial(read_video, folder)
 
 
-def read_sequence(folder: Path) -> Sequence:
-    truth = read_trajectory(folder / "groundtruth.txt")
-    names, length, about = list_names(folder), len(truth), folder / "sequence"
+def read_video(folder: Path) -> Sequence:
+    names, about = list_names(folder), folder / "sequence"
     metadata = read_properties(about) if "sequence" in names else {}
     width, height, stated = (whole_number(metadata, key, about) for key in ("width", "height", "length"))
+    # As in the official toolkit, files of targets come before groundtruth.txt. Without that toolkit's
+    # `sequence` file, one such as groundtruth_old.txt beside it is a stray copy.
+    keys = [match[1] for name in sorted(names, key=natural_order) if (match := _TARGET_FILE.fullmatch(name))]
+    keys = keys if metadata or "groundtruth.txt" not in names else []
+    files = {key: folder / f"groundtruth_{key}.txt" for key in keys} or {"1": folder / "groundtruth.txt"}
+    prompt = read_prompt(folder) if len(files) == 1 else None
+    targets = {
+        key: Target(
+            read_trajectory(path), prompt=prompt, name=f"{folder.name}_{key}" if len(keys) > 1 else ""
+        )
+        for key, path in files.items()
+    }
+    length = max(len(target.truth) for target in targets.values())
+    channels = _channels(folder, metadata, stated or length)
+    if keys or (metadata and length == 1):
+        length = max(length, stated or len(next(iter(channels.values()), ())))
+        targets = {key: _filled(target, length, files[key]) for key, target in targets.items()}
     if stated and stated != length:
         raise InputError(f"{folder} has {length} annotations, but its 'sequence' file says {stated} frames.")
-    channels = [metadata[key] for key in ("channels.color", "channels.ir") if key in metadata]
-    stated_place = folder / posixpath.dirname(channels[0].replace("\\", "/")) if channels else None
-    place = stated_place if stated_place and stated_place.is_dir() else frame_folder(folder)
+    if _START_MASK_FILE in names and not keys:
+        targets["1"] = replace(targets["1"], start_mask=_read_start_mask(folder / _START_MASK_FILE))
     tag_files = [folder / name for name in names if name.endswith((".tag", ".label"))]
+    anchors = per_frame(read_numbers(folder / "anchor.value"), length) if "anchor.value" in names else None
     return Sequence(
         folder.name,
-        truth,
-        ImageFolder(place, partial(_without_frame_zero, length)) if place else find_frames(folder),
+        channels,
+        targets,
         tags={path.stem: read_flags(path, length) for path in tag_files},
+        ignore=padded(read_trajectory(folder / _IGNORE_FILE), length) if _IGNORE_FILE in names else None,
+        fps=frame_rate(metadata, "fps", about),
         stated_size=(width, height) if width and height else None,
-        stated_anchors=per_frame(read_numbers(folder / "anchor.value"), length)
-        if "anchor.value" in names
-        else None,
+        stated_anchors=anchors,
+        result_folder=folder.name,
         benchmark=metadata.get("preset", ""),
+        layout=_layout(names, bool(keys), "depth" in channels or "channels.depth" in metadata),
     )
+
+
+def _layout(names: list[str], has_target_ids: bool, has_depth: bool) -> str:
+    if has_target_ids:
+        return "vots"
+    if _START_MASK_FILE in names:
+        return "didi"
+    if has_depth:
+        return "rgbd-anchors" if "anchor.value" in names else "rgbd"
+    return "tnl2k" if "language.txt" in names and "imgs" in names else ""
+
+
+def _channels(folder: Path, metadata: dict[str, str], length: int) -> dict[str, Frames]:
+    """Find the channels that the `sequence` file names, or else the folders with the channels' names."""
+    stated = {
+        name: folder / posixpath.dirname(pattern.replace("\\", "/"))
+        for name in CHANNELS
+        if (pattern := metadata.get(f"channels.{name}"))
+    }
+    places = stated or {name: folder / name for name in CHANNELS[1:] if (folder / name).is_dir()}
+    colour_unplaced = not stated or ("color" in stated and not stated["color"].is_dir())
+    if colour_unplaced and (colour := frame_folder(folder)):
+        places = {"color": colour} | {name: place for name, place in places.items() if name != "color"}
+    if not any(place.is_dir() for place in places.values()):
+        frames = find_frames(folder)
+        return {} if frames is None else {"color": frames}
+    choose = partial(_without_frame_zero, length)
+    return {name: ImageFolder(place, choose, unchanged=name == "depth") for name, place in places.items()}
+
+
+def _filled(target: Target, length: int, path: Path) -> Target:
+    """Frames beyond the file's end are unknown. The test sets end each file with the region to start from."""
+    if length > MAX_FRAMES:
+        raise InputError(f"{path.parent} is said to have {length} frames; the limit is {MAX_FRAMES}.")
+    if not len(target.truth):
+        return target
+    withheld = len(target.truth) < length and np.count_nonzero(target.truth.present) == 1
+    return replace(target, truth=padded(target.truth, length), withheld=withheld)
+
+
+def _read_start_mask(path: Path) -> Region:
+    regions = read_trajectory(path)
+    if len(regions) != 1 or (region := regions[0]) is None:
+        raise InputError(f"{path} must hold one line: the mask that trackers start from.")
+    return region
 
 
 def _without_frame_zero(length: int, names: list[str]) -> list[str]:
