@@ -1,65 +1,58 @@
-"""Sharing work among forked copies of this process, which start at no cost and inherit the dataset."""
+"""Sharing work among forked copies of this process, which start at little cost and inherit the dataset."""
 
 import os
-import pickle
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import IO, Any, TypeVar
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from .errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
+_CHUNKS_PER_WORKER = 16
+
+_work: Callable[[int], Any]
+"""In a worker, gives the result for an item's index."""
 
 
-def parallel_map(
-    function: Callable[[T], R], items: Sequence[T], workers: int, inherited: Sequence[object] = ()
-) -> list[R]:
-    """Results refer to the `inherited` objects, and hold no copies. Off Linux, one process does it all."""
-    count = max(min(workers, len(items)), 1) if sys.platform == "linux" else 1
-    numbers = {id(one): number for number, one in enumerate(inherited)}
+def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -> list[R]:
+    """Only the results are pickled, so `function` may be a closure. Off Linux, one process does it all."""
+    workers = min(workers, len(items))
+    if workers < 2 or sys.platform != "linux":
+        return list(map(function, items))
 
-    class Pickler(pickle.Pickler):
-        def persistent_id(self, value: object) -> int | None:
-            return numbers.get(id(value))
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, number: int) -> object:
-            return inherited[number]
-
-    def share(first: int) -> list[R]:
-        return list(map(function, items[first::count]))
-
-    results: list[Any] = list(items)
-    with ExitStack() as stack:
-        streams = {
-            first: stack.enter_context(_forked(lambda out, first=first: Pickler(out, 5).dump(share(first))))
-            for first in range(1, count)
-        }
-        results[::count] = share(0)
-        for first, stream in streams.items():
-            try:
-                results[first::count] = Unpickler(stream).load()
-            except (EOFError, pickle.UnpicklingError):  # the copy failed; here its error can be shown
-                results[first::count] = share(first)
-    return results
-
-
-@contextmanager
-def _forked(write: Callable[..., None]) -> Iterator[IO[bytes]]:
-    """Gives what a copy of this process writes. Should we be killed, it ends on the closed pipe."""
-    reading, writing = os.pipe()
-    if not (pid := os.fork()):
-        try:
-            os.close(reading)
-            with open(writing, "wb") as out:
-                write(out)
-        finally:
-            os._exit(0)
-    os.close(writing)
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _prepare, (lambda i: function(items[i]),))
+    chunk = max(len(items) // (_CHUNKS_PER_WORKER * workers), 1)
     try:
-        with open(reading, "rb") as stream:
-            yield stream
+        return list(pool.map(_result, range(len(items)), chunksize=chunk))
+    except BrokenProcessPool:
+        raise InputError(
+            "A worker process was killed, perhaps for lack of memory. Try --workers 1."
+        ) from None
     finally:
-        os.kill(pid, signal.SIGKILL)
-        os.waitpid(pid, 0)
+        pool.shutdown(cancel_futures=True)
+
+
+def _prepare(work: Callable[[int], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is for the parent to report
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _result(index: int) -> Any:
+    return _work(index)
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would otherwise wait for ever on a parent that was killed."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+    os._exit(1)

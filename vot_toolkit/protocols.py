@@ -12,6 +12,8 @@ class Protocol:
     """The tracker starts again from the ground truth after each failure."""
     anchored: bool = False
     """A sequence has one run from each anchor, instead of repetitions from its first frame."""
+    convention: str = "exact"
+    """The convention that scores it where no benchmark names one."""
 
     def experiment(self, realtime: bool) -> str:
         """The folder of its runs, which differs for those made in real time."""
@@ -25,8 +27,10 @@ PROTOCOLS = {
     for protocol in (
         Protocol("reset", "baseline", resets=True),
         Protocol("anchors", "baseline", anchored=True),
-        Protocol("long-term", "longterm"),
+        Protocol("long-term", "longterm", convention="vot-python"),
         Protocol("one-pass", "unsupervised"),
+        Protocol("vots", "baseline", convention="vot-python"),
+        Protocol("davis", "semi-supervised", convention="davis"),
     )
 }
 """In the order in which they are preferred when a results folder holds several."""

@@ -1,12 +1,16 @@
 """From result files to one Comparison."""
 
 from .compare import compare
-from .comparison import Comparison, Curve, Difference, RunOverlaps, TrackerScores
+from .comparison import Attribute, Comparison, TrackerScores
 from .conventions import CONVENTIONS, Convention, choose_conventions
-from .scores import Measure
+from .measure import Curve, Measure
+from .overlaps import RunOverlaps
+from .scores import ranked_measures
+from .uncertainty import Difference
 
 __all__ = [
     "CONVENTIONS",
+    "Attribute",
     "Comparison",
     "Convention",
     "Curve",
@@ -16,4 +20,5 @@ __all__ = [
     "TrackerScores",
     "choose_conventions",
     "compare",
+    "ranked_measures",
 ]

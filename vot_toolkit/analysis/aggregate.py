@@ -1,122 +1,152 @@
 """From the tallies of one tracker's sequences to its scores."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
-from ..measures import one_pass
+from ..datasets import Sequence
 from ..regions import Kind
 from ..results import Run, RunFile
-from .comparison import Curve, RunOverlaps, Scores, TrackerScores
+from . import speed, uncertainty
+from .comparison import Attribute, Scores, TrackerScores
+from .measure import Measure, Sums, compute_all
+from .overlaps import PackedOverlaps, RunOverlaps
 from .reading import Reading
-from .scores import Measure, Sums, compute_all, divide
-from .tallies import TALLIES, Scene, Tally
-
-_THRESHOLDS = {
-    "success": one_pass.OVERLAP_THRESHOLDS,
-    "precision": one_pass.PIXEL_THRESHOLDS,
-    "normalized_precision": one_pass.NORMALIZED_THRESHOLDS,
-}
+from .scores import Scorer, Tally
 
 
-def score_tracker(
-    name: str, reading: Reading, scenes: list[Scene], protocol: str, realtime: bool, measures: list[Measure]
-) -> tuple[TrackerScores, Sums]:
-    """Its scores, and the (K, ...) sums of its sequences, to resample."""
-    tallies = TALLIES[protocol](scenes, reading.runs)
-    times = [_times(*parts, realtime) for parts in zip(scenes, tallies, reading.files, reading.runs)]
-    by_sequence = _stack([{key: rows[0] for key, rows in tally.sums.items()} for tally in tallies])
-    total = {key: rows.sum(axis=0, keepdims=True) for key, rows in by_sequence.items()}
-    by_attribute = _by_attribute(scenes, tallies)
-    record = next(iter(reading.records), None)
-    names = [scene.sequence.name for scene in scenes]
-    tracker = TrackerScores(
-        name,
-        scores=_scores(measures, total)[0] | _latencies(*map(np.concatenate, zip(*times))),
-        sequences={
-            n: row | _latencies(*own) for n, row, own in zip(names, _scores(measures, by_sequence), times)
-        },
-        attributes=dict(zip(by_attribute, _scores(measures, _stack(list(by_attribute.values()))))),
-        curves=_curves(total, tallies),
-        runs={
-            n: [
-                RunOverlaps(file, scene.sequence, *rest)
-                for file, *rest in zip(files, tally.overlaps, tally.failures)
-            ]
-            for n, scene, files, tally in zip(names, scenes, reading.files, tallies)
-        },
-        not_found=sum(one.not_found for one in reading.records)
-        or sum(run.not_found for runs in reading.runs for run in runs),
-        use=record.use if record else None,
-        parameters=record.parameters if record else {},
-        uses_ground_truth=any(record.uses_ground_truth for record in reading.records),
-    )
-    return tracker, by_sequence
+class _Group(NamedTuple):
+    """Some of the rows of sums, of which each sequence has one for each selection of its frames."""
+
+    rows: np.ndarray
+    """The rows' indices, with those of one video side by side."""
+    videos: np.ndarray
+    """Where in `rows` each video begins."""
+
+    @classmethod
+    def of(cls, members: Iterable[tuple[str, int]]) -> "_Group":
+        """From each row's video and index."""
+        videos, rows = zip(*sorted(members))
+        return cls(np.array(rows), np.flatnonzero([a != b for a, b in zip(videos, (None, *videos))]))
+
+    def by_video(self, sums: Sums) -> Sums:
+        if len(self.videos) == len(self.rows):
+            return {key: rows[self.rows] for key, rows in sums.items()}
+        return {key: np.add.reduceat(rows[self.rows], self.videos) for key, rows in sums.items()}
 
 
-def _times(
-    scene: Scene, tally: Tally, files: list[RunFile], runs: list[Run], realtime: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """Add the sums for speed to the tally, and give the measured seconds of updates and of starts."""
-    updates, starts = [np.zeros(0)], [np.zeros(0)]
-    sums = np.zeros((4, len(scene.selections)))
-    for file, run in zip(files, runs):
-        if run.seconds is None or not (measured := (run.seconds > 0) & (run.seconds < np.inf)).any():
-            continue
-        start = run.regions.kinds == Kind.START
-        start[file.number if file.anchor else 0] = True
-        update = ~start & (run.regions.kinds != Kind.SKIPPED)
-        timed = update & measured
-        updates.append(run.seconds[timed])
-        starts.append(run.seconds[start & measured])
-        sums += (
-            np.array([timed, np.where(timed, run.seconds, 0), update & ~measured, update])
-            @ scene.selections.T
+class Scored(NamedTuple):
+    """What scoring one tracker gives. It refers to no sequence, so a worker can hand it back cheaply."""
+
+    tracker: TrackerScores | None
+    """The scores without their `runs`, or None if there are problems."""
+    runs: list[list[tuple[RunFile, PackedOverlaps, np.ndarray | None]]]
+    problems: list[str]
+    notes: list[str]
+
+
+class Aggregator:
+    """Gives trackers' scores over a scorer's dataset, over each sequence and over each attribute."""
+
+    def __init__(self, scorer: Scorer, measures: list[Measure]) -> None:
+        self.scorer, self.measures = scorer, measures
+        whole: list[tuple[str, int]] = []
+        members, frames, first = defaultdict(list), defaultdict[str, int](int), 0
+        for reference in scorer.references:
+            sequence = reference.sequence
+            whole.append((sequence.video, first))
+            own = dict.fromkeys(sequence.attributes, 0) | {tag: i for i, tag in enumerate(reference.tags, 1)}
+            for attribute, row in own.items():
+                members[attribute].append((sequence.video, first + row))
+                frames[attribute] += int(reference.selections[row].sum())
+            first += len(reference.selections)
+        self._sequence_rows = [row for _, row in whole]
+        self._whole = _Group.of(whole)
+        self._groups = {attribute: _Group.of(own) for attribute, own in sorted(members.items())}
+        self.attributes = {
+            name: Attribute(len(group.videos), frames[name]) for name, group in self._groups.items()
+        }
+        self._counts = uncertainty.resample_counts(len(self._whole.videos))
+
+    def score(self, name: str, reading: Reading) -> Scored:
+        notes = [f"{name}: {note}" for note in reading.notes]
+        if reading.problems:
+            return Scored(None, [], [f"{name}: {problem}" for problem in reading.problems], notes)
+        tallies = self.scorer.tally_all(reading.runs)
+        notes += [f"{name}: {note}" for note in self.scorer.notes(reading.runs)]
+        runs = list(map(_packed, self.scorer.dataset, reading.files, reading.runs, tallies))
+        return Scored(self._tracker(name, reading, tallies), runs, [], notes)
+
+    def with_runs(self, scored: Scored) -> TrackerScores:
+        assert scored.tracker
+        runs = {
+            sequence.name: [RunOverlaps(sequence, *run) for run in own]
+            for sequence, own in zip(self.scorer.dataset, scored.runs)
+        }
+        return replace(scored.tracker, runs=runs)
+
+    def _tracker(self, name: str, reading: Reading, tallies: list[Tally]) -> TrackerScores:
+        scorer, measures = self.scorer, self.measures
+        selections = [reference.selections for reference in scorer.references]
+        timings = list(map(speed.timing, selections, reading.files, reading.runs))
+        parts = [tally.sums | timing.sums for tally, timing in zip(tallies, timings)]
+        sums = {key: np.concatenate([part[key] for part in parts], dtype=float) for key in parts[0]}
+
+        by_video, names = self._whole.by_video(sums), [sequence.name for sequence in scorer.dataset]
+        total = _total(by_video)
+        estimates = uncertainty.estimates(measures, by_video, self._counts, scorer.with_events)
+        by_sequence = _scores_by_row(measures, {key: rows[self._sequence_rows] for key, rows in sums.items()})
+        record = next(iter(reading.records), None)
+        tracker = TrackerScores(
+            name,
+            scores=_scores(measures, total) | speed.latencies(timings),
+            sequences={n: own | speed.latencies([one]) for n, own, one in zip(names, by_sequence, timings)},
+            attributes={},
+            curves=scorer.curves(total) | scorer.overall_curves(tallies),
+            runs={},
+            intervals={key: uncertainty.interval(estimate) for key, estimate in estimates.items()},
+            estimates={
+                None: {m.key: estimates[m.key] for m in measures if m.headline and m.key in estimates}
+            },
+            not_found=sum(one.not_found for one in reading.records)
+            or sum(run.not_found for runs in reading.runs for run in runs),
+            use=record.use if record else None,
+            parameters=record.parameters if record else {},
+            uses_ground_truth=any(record.uses_ground_truth for record in reading.records),
         )
-    tally.add(timed_frames=sums[0], seconds=sums[1])
-    if realtime:
-        tally.add(missed_frames=sums[2], arrived_frames=sums[3])
-    return np.concatenate(updates), np.concatenate(starts)
+        headlines = [measure for measure in measures if measure.headline]
+        for attribute, group in self._groups.items():
+            total = _total(by_video := group.by_video(sums))
+            tracker.attributes[attribute] = _scores(measures, total)
+            tracker.attribute_curves[attribute] = scorer.curves(total)
+            tracker.estimates[attribute] = uncertainty.estimates(
+                headlines, by_video, None, scorer.with_events
+            )
+        return tracker
 
 
-def _latencies(updates: np.ndarray, starts: np.ndarray) -> Scores:
-    def percentile(seconds: np.ndarray, share: float) -> float | None:
-        ranks = np.arange(len(seconds))
-        return 1000 * float(np.interp(share * ranks[-1], ranks, np.sort(seconds))) if len(seconds) else None
-
-    return {
-        "latency_median_ms": percentile(updates, 0.5),
-        "latency_p95_ms": percentile(updates, 0.95),
-        "start_median_ms": percentile(starts, 0.5),
-    }
+def _packed(
+    sequence: Sequence, files: list[RunFile], runs: list[Run], tally: Tally
+) -> list[tuple[RunFile, PackedOverlaps, np.ndarray | None]]:
+    overlaps = [
+        PackedOverlaps.of(np.where((run.regions.kinds != Kind.START) & sequence.visible, overlap, np.nan))
+        for run, overlap in zip(runs, tally.overlaps)
+    ]
+    return list(zip(files, overlaps, tally.failures or repeat(None)))
 
 
-def _by_attribute(scenes: list[Scene], tallies: list[Tally]) -> dict[str, Sums]:
-    parts = defaultdict(list)
-    for scene, tally in zip(scenes, tallies):
-        rows = dict.fromkeys(scene.sequence.attributes, 0) | {tag: i for i, tag in enumerate(scene.tags, 1)}
-        for attribute, row in rows.items():
-            parts[attribute].append((tally.sums, row))
-    return {
-        attribute: {key: np.sum([sums[key][row] for sums, row in own], axis=0) for key in tallies[0].sums}
-        for attribute, own in sorted(parts.items())
-    }
+def _total(sums: Sums) -> Sums:
+    return {key: rows.sum(axis=0) for key, rows in sums.items()}
 
 
-def _stack(rows: list[Sums]) -> Sums:
-    return {key: np.array([row[key] for row in rows], float) for key in rows[0]} if rows else {}
+def _scores(measures: list[Measure], total: Sums) -> Scores:
+    return {key: None if x != x else float(x) for key, x in compute_all(measures, total).items()}
 
 
-def _scores(measures: list[Measure], sums: Sums) -> list[Scores]:
+def _scores_by_row(measures: list[Measure], sums: Sums) -> list[Scores]:
     columns = {key: values.tolist() for key, values in compute_all(measures, sums).items()}
     return [{key: None if x != x else x for key, x in zip(columns, row)} for row in zip(*columns.values())]
-
-
-def _curves(total: Sums, tallies: list[Tally]) -> dict[str, Curve]:
-    if "eao_sum" in total:
-        curve = divide(*np.sum([tally.eao_curve for tally in tallies], axis=0))
-        return {"eao": Curve(np.arange(2, len(curve)), curve[2:])}
-    mean = {key: divide(sums[0], total["weight"]) for key, sums in total.items()}
-    if "recall" in total:
-        return {"precision_recall": Curve(mean["recall"], mean["precision"])}
-    return {key: Curve(thresholds, mean[key]) for key, thresholds in _THRESHOLDS.items()}

@@ -1,26 +1,21 @@
 """Scoring a results folder."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from ..datasets import Dataset
 from ..errors import InputError, listing, refuse
-from ..measures.eao import derive_interval
 from ..parallel import parallel_map
-from . import uncertainty
-from .aggregate import score_tracker
-from .comparison import Comparison, Difference, TrackerScores
+from .aggregate import Aggregator, Scored
+from .comparison import Comparison, TrackerScores
 from .conventions import Convention, choose_conventions
-from .reading import Reading, read_experiment
-from .scores import SPEED, compute_all, ranked_measures
+from .measure import Measure
+from .reading import read_experiment
+from .scores import ranked_measures, scorer_of
 from .selection import Selection, select
-from .tallies import Scene
-
-_Entry = tuple[TrackerScores, dict[str, np.ndarray]]
-"""A tracker's scores, and each measure in each resample."""
+from .speed import speed_measures
+from .uncertainty import MIN_VIDEOS
 
 
 def compare(
@@ -45,23 +40,18 @@ def compare(
     conventions = _with_known_sizes(
         choose_conventions(convention, selection.protocol, dataset.preset), dataset, selection
     )
-    boards = [_Board(dataset, selection, one) for one in conventions]
+    scorers = [scorer_of(selection.protocol)(dataset, selection.protocol, one) for one in conventions]
+    aggregators = [Aggregator(one, _measures(dataset, selection, one.convention)) for one in scorers]
 
-    def score(name: str) -> tuple[list[str], list[str], list[_Entry]]:
+    def score(name: str) -> list[Scored]:
         reading = read_experiment(selection.experiments[name], dataset, selection.protocol)
-        entries = [] if reading.problems else [board.score(name, reading) for board in boards]
-        return reading.problems, reading.notes, entries
+        return [aggregator.score(name, reading) for aggregator in aggregators]
 
-    names = list(selection.experiments)
-    for name, (problems, notes, entries) in zip(
-        names, parallel_map(score, names, workers, dataset.sequences)
-    ):
-        selection.problems += [f"{name}: {problem}" for problem in problems]
-        selection.notes += [f"{name}: {note}" for note in notes]
-        for board, (tracker, resampled) in zip(boards, entries):
-            board.trackers.append(tracker)
-            board.resampled[name] = resampled
-    return [board.finish() for board in boards]
+    by_tracker = parallel_map(score, list(selection.experiments), workers)
+    return [
+        _comparison(aggregator, selection, [own[index] for own in by_tracker])
+        for index, aggregator in enumerate(aggregators)
+    ]
 
 
 def _common_to_all(dataset: Dataset, selection: Selection) -> Dataset:
@@ -78,7 +68,7 @@ def _common_to_all(dataset: Dataset, selection: Selection) -> Dataset:
 def _with_known_sizes(
     conventions: list[Convention], dataset: Dataset, selection: Selection
 ) -> list[Convention]:
-    unclipped = [one for one in conventions if selection.protocol == "one-pass" and not one.pooled]
+    unclipped = [one for one in conventions if not scorer_of(selection.protocol).needs_image_size(one)]
     faults = []
     for sequence in dataset if unclipped != conventions else ():
         try:
@@ -93,82 +83,55 @@ def _with_known_sizes(
     return unclipped if faults else conventions
 
 
-@dataclass
-class _Board:
-    """Gathers trackers' scores under one convention."""
+def _measures(dataset: Dataset, selection: Selection, convention: Convention) -> list[Measure]:
+    """The protocol's measures and those of speed. A benchmark's own are headlines, under its names."""
+    preset = dataset.preset
+    labels = preset.measures if preset and preset.protocol == selection.protocol else {}
+    return [
+        replace(measure, label=labels[measure.key], headline=True) if measure.key in labels else measure
+        for measure in ranked_measures(selection.protocol, convention) + speed_measures(selection.realtime)
+    ]
 
-    dataset: Dataset
-    selection: Selection
-    convention: Convention
-    trackers: list[TrackerScores] = field(default_factory=list)
-    resampled: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        dataset, protocol, preset = self.dataset, self.selection.protocol, self.dataset.preset
-        self.measures = ranked_measures(protocol, self.convention) + SPEED
-        self.interval = None
-        if self.measures[0].key == "eao":
-            published = preset.eao_interval if preset and preset.protocol == protocol else None
-            self.interval = published or derive_interval(dataset.whole.values())
-        interval = self.interval or (0, 0)
-        longest = max(interval[1] + 1, *map(len, dataset))
-        self.scenes = [Scene(sequence, self.convention, interval, longest) for sequence in dataset]
-        enough = len(dataset) >= uncertainty.MIN_SEQUENCES
-        self.counts = uncertainty.resample_counts(len(dataset)) if enough else None
+def _comparison(aggregator: Aggregator, selection: Selection, scored: list[Scored]) -> Comparison:
+    scorer, ranking = aggregator.scorer, aggregator.measures[0]
+    trackers = [aggregator.with_runs(one) for one in scored if one.tracker]
+    trackers.sort(key=lambda tracker: (-(tracker[ranking.key] or 0), tracker.name))
+    comparison = Comparison(
+        scorer.dataset,
+        selection.protocol,
+        selection.realtime,
+        scorer.convention.name,
+        scorer.eao_interval,
+        measures=[
+            m for m in aggregator.measures if m.headline or any(t[m.key] is not None for t in trackers)
+        ],
+        trackers={tracker.name: tracker for tracker in trackers},
+        problems=[*selection.problems, *(problem for one in scored for problem in one.problems)],
+        notes=[*scorer.dataset.notes, *selection.notes, *(note for one in scored for note in one.notes)],
+        attributes={
+            name: attribute._replace(enough=all(ranking.key in t.estimates[name] for t in trackers))
+            for name, attribute in aggregator.attributes.items()
+        },
+    )
+    comparison.differences = comparison.all_pairs()
+    preset = scorer.dataset.preset
+    if preset and preset.note and comparison.convention == preset.convention:
+        comparison.notes.append(preset.note)
+    if comparison.videos < MIN_VIDEOS:
+        kind = "sequences" if comparison.videos == len(scorer.dataset) else "videos"
+        comparison.notes.append(f"Too few {kind} for intervals or verdicts: they need {MIN_VIDEOS} videos.")
+    comparison.notes += [note for tracker in trackers for note in _notes(tracker, ranking)]
+    return comparison
 
-    def score(self, name: str, reading: Reading) -> _Entry:
-        protocol, realtime = self.selection.protocol, self.selection.realtime
-        tracker, sums = score_tracker(name, reading, self.scenes, protocol, realtime, self.measures)
-        if self.counts is None:
-            return tracker, {}
-        resampled = compute_all(self.measures, uncertainty.resample(self.counts, sums))
-        intervals = {
-            key: uncertainty.interval(values, len(self.dataset)) for key, values in resampled.items()
-        }
-        tracker.intervals = {key: interval for key, interval in intervals.items() if interval}
-        return tracker, resampled
 
-    def finish(self) -> Comparison:
-        first, dataset = self.measures[0], self.dataset
-        ranked = sorted(self.trackers, key=lambda tracker: (-(tracker[first.key] or 0), tracker.name))
-        measures = [
-            m for m in self.measures if m.headline or any(t.scores.get(m.key) is not None for t in ranked)
-        ]
-        differences: list[Difference] = []
-        for measure in (measure for measure in measures if measure.headline):
-            scores = {t.name: t[measure.key] or 0.0 for t in ranked if measure.key in t.intervals}
-            resampled = {name: self.resampled[name][measure.key] for name in scores}
-            differences += uncertainty.differences(measure, scores, resampled, len(dataset))
-        return Comparison(
-            dataset,
-            self.selection.protocol,
-            self.selection.realtime,
-            self.convention.name,
-            self.interval,
-            measures,
-            {tracker.name: tracker for tracker in ranked},
-            differences,
-            list(self.selection.problems),
-            self._notes(ranked),
-        )
-
-    def _notes(self, ranked: list[TrackerScores]) -> list[str]:
-        dataset = self.dataset
-        notes = [*dataset.notes, *self.selection.notes]
-        if dataset.preset and dataset.preset.note and self.convention.name == dataset.preset.convention:
-            notes.append(dataset.preset.note)
-        if self.counts is None:
-            notes.append(
-                f"Too few sequences for intervals or verdicts: they need {uncertainty.MIN_SEQUENCES}."
-            )
-        for tracker in ranked:
-            if tracker.uses_ground_truth:
-                notes.append(f"{tracker.name} uses the ground truth while it tracks.")
-            if tracker.scores.get("eao", 0) is None:
-                notes.append(f"{tracker.name} has no EAO, since no fragment reaches the interval.")
-            if tracker.not_found:
-                notes.append(f'{tracker.name} answered "target not found" on {tracker.not_found} frames.')
-            if missed := tracker.scores.get("missed_share"):
-                share = f"{missed:.1%}" if missed < 0.1 else f"{missed:.0%}"
-                notes.append(f"{tracker.name} was too slow for {share} of the frames, and missed them.")
-        return notes
+def _notes(tracker: TrackerScores, ranking: Measure) -> Iterator[str]:
+    if tracker.uses_ground_truth:
+        yield f"{tracker.name} uses the ground truth while it tracks."
+    if tracker[ranking.key] is None:
+        yield f"{tracker.name} has no {ranking.label}, since {ranking.undefined}."
+    if tracker.not_found:
+        yield f'{tracker.name} answered "target not found" on {tracker.not_found} frames.'
+    if missed := tracker.scores.get("missed_share"):
+        share = f"{missed:.1%}" if missed < 0.1 else f"{missed:.0%}"
+        yield f"{tracker.name} was too slow for {share} of the frames, and missed them."

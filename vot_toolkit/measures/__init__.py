@@ -1,1 +1,1 @@
-"""The measures of tracking, as pure functions of arrays."""
+"""The arithmetic that the protocols' scores share, as pure functions of arrays."""

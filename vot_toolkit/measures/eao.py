@@ -16,12 +16,20 @@ class Fragments(NamedTuple):
 
     start: np.ndarray
     stop: np.ndarray
-    """One past the last frame."""
+    """The frame after each one's last."""
     failed: np.ndarray
 
 
+def fragment_shares(selections: np.ndarray, fragments: Fragments) -> np.ndarray:
+    """(A, F) the share of each fragment's frames that lie in each of (A, N) selections of frames."""
+    before = np.zeros((len(selections), selections.shape[1] + 1), int)
+    selections.cumsum(axis=1, out=before[:, 1:])
+    start, stop, _ = fragments
+    return (before[:, np.minimum(stop, selections.shape[1])] - before[:, start]) / (stop - start)
+
+
 def curve_sums(
-    overlap: np.ndarray, fragments: Fragments, weights: np.ndarray, longest: int, tail_offset: int = 1
+    overlap: np.ndarray, fragments: Fragments, weights: np.ndarray, longest: int, tail_offset: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Φ's numerator and denominator for n from 0 to `longest`, which both add up over runs and sequences.
 

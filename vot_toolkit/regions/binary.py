@@ -7,6 +7,7 @@ width, height and n as uint16; n run lengths as uint16).
 
 import struct
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,4 +45,4 @@ def parse_binary(data: bytes) -> Trajectory:
                     raise ValueError(f"frame {len(regions) + 1} has the unsupported region type {kind}")
     except struct.error:
         raise ValueError(f"the file is cut short in frame {len(regions) + 1}") from None
-    return Trajectory.from_regions(regions)
+    return replace(Trajectory.from_regions(regions), binary=True)

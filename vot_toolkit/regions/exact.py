@@ -34,13 +34,13 @@ def exact_overlap(a: Trajectory, b: Trajectory, size: tuple[int, int] | None = N
     for first, second in ((a, b), (b, a)):
         frames = np.flatnonzero(todo & (first.kinds == Kind.POLYGON) & (second.kinds == Kind.MASK))
         if frames.size:
-            runs = second.runs_at(frames)
-            strips = _clipped(np.stack([runs.left, runs.y, runs.right + 1, runs.y + 1], axis=1), image)
-            shared[frames] = runs.per_region(_area_within(first, np.repeat(frames, runs.counts), strips))
+            spans = second.spans_at(frames)
+            strips = _clipped(np.stack([spans.left, spans.y, spans.right + 1, spans.y + 1], axis=1), image)
+            shared[frames] = spans.per_region(_area_within(first, np.repeat(frames, spans.counts), strips))
             todo[frames] = False
     if (frames := np.flatnonzero(todo & (a.kinds == Kind.MASK))).size:
         last = (size[0] - 1, size[1] - 1) if size else (1 << 16, 1 << 16)
-        shared[frames] = a.runs_at(frames).count_shared(b.runs_at(frames), last)
+        shared[frames] = a.spans_at(frames).count_shared(b.spans_at(frames), last)
     if (frames := np.flatnonzero(todo & (a.kinds == Kind.POLYGON))).size:
         assert a.polygons is not None and b.polygons is not None
         shared[frames] = _general_area(image[None], a.polygons[frames], b.polygons[frames])
@@ -84,10 +84,10 @@ def _area_within(regions: Trajectory, frames: np.ndarray, windows: np.ndarray) -
     if regions.polygons is not None and chosen.any():
         area[chosen] = _polygon_area(regions.polygons[frames[chosen]], windows[chosen])
     if (chosen := regions.kinds[frames] == Kind.MASK).any():
-        runs = regions.runs_at(frames[chosen])
-        sides = np.repeat(windows[chosen].T, runs.counts, axis=1)
-        area[chosen] = runs.per_region(
-            _rectangle_area((runs.left, runs.y, runs.right + 1, runs.y + 1), sides)
+        spans = regions.spans_at(frames[chosen])
+        sides = np.repeat(windows[chosen].T, spans.counts, axis=1)
+        area[chosen] = spans.per_region(
+            _rectangle_area((spans.left, spans.y, spans.right + 1, spans.y + 1), sides)
         )
     return area
 

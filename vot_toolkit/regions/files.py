@@ -14,14 +14,24 @@ from .trajectory import Trajectory
 
 def read_text(path: Path) -> str:
     with _naming(path):
-        text = path.read_bytes().decode("utf-8-sig", "replace")
+        return decode_text(path.read_bytes())
+
+
+def decode_text(data: bytes) -> str:
+    """The text of a UTF-8 file, with every kind of line ending as a newline."""
+    text = data.decode("utf-8-sig", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def read_trajectory(path: Path) -> Trajectory:
-    """One region or marker per frame, from text or from the official `.bin` form."""
+def read_trajectory(path: Path, frames: int | None = None) -> Trajectory:
+    """One region or marker per frame, from text or from the official `.bin` form.
+
+    Blank lines inside the file are passed over if the other lines are as many as `frames`.
+    """
     with _naming(path):
-        return parse_binary(path.read_bytes()) if path.suffix == ".bin" else parse_trajectory(read_text(path))
+        if path.suffix == ".bin":
+            return parse_binary(path.read_bytes())
+        return parse_trajectory(read_text(path), frames)
 
 
 def read_numbers(path: Path, blank: str = "") -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .exact import ratio
-from .runs import Runs, ranges
+from .spans import Spans, ranges
 from .trajectory import Kind, Trajectory, extent, pulled_in
 
 _FAR = 1 << 29
@@ -32,7 +32,7 @@ class Raster:
 
 
 class Pixels:
-    """A trajectory's pixels in an image of `size` (W, H): rectangles by their bounds, the rest as runs.
+    """A trajectory's pixels in an image of `size` (W, H): rectangles by their bounds, the rest as spans.
 
     Bounds and windows are (4, N) rows of left, top, right and bottom pixels, since NumPy is fast along rows.
     """
@@ -53,16 +53,16 @@ class Pixels:
             np.copyto(corners, np.hstack(extent(regions.polygons)).T, where=is_polygon)
             if (frames := np.flatnonzero(is_polygon & ~self.upright)).size:
                 points = raster.round(pulled_in(regions.polygons[frames], _FAR))
-                parts += _polygon_runs(frames, points, size, raster.keep_thin)
+                parts += _polygon_spans(frames, points, size, raster.keep_thin)
         self.outer = np.concatenate([np.floor(corners[:2]), np.ceil(corners[2:])])
         """The bounds rounded outwards, by which the older toolkits decide that two regions only touch."""
         if regions.masks:
-            parts.append((np.array(list(regions.masks)), regions.mask_runs))
+            parts.append((np.array(list(regions.masks)), regions.mask_spans))
             corners[2:] -= (kinds == Kind.MASK) & self.filled
         self.bounds = raster.round(corners)
         if not raster.keep_thin:
             self.filled = self.filled & (~self.upright | _spans_area(self.bounds))
-        self.runs = _merged(parts, len(regions)) if parts else None
+        self.spans = _merged(parts, len(regions)) if parts else None
         self._counts: dict[tuple[int, int], np.ndarray] = {}
 
     def overlap(self, other: "Pixels", last: tuple[int, int], chosen: np.ndarray | bool = True) -> np.ndarray:
@@ -76,8 +76,8 @@ class Pixels:
             if (boxed := wanted & second.upright).any():
                 shared += first._count_within(_common(second.bounds, image), boxed)
                 wanted &= ~boxed
-        if self.runs and other.runs and (rest := np.flatnonzero(wanted)).size:
-            shared[rest] = self.runs.take(rest).count_shared(other.runs.take(rest), last)
+        if self.spans and other.spans and (rest := np.flatnonzero(wanted)).size:
+            shared[rest] = self.spans.take(rest).count_shared(other.spans.take(rest), last)
         overlap = ratio(shared, self._count(last) + other._count(last) - shared)
         if self.raster.empty_match:
             a, b = self.bounds, other.bounds
@@ -85,6 +85,20 @@ class Pixels:
             overlap[~_spans_area(_common(both, image))] = 0
             overlap[~_spans_area(both)] = 1
         return overlap
+
+    def all_spans(self, height: int) -> Spans:
+        """Every frame's pixels as spans, with the rectangles cut to the image's rows."""
+        frames = np.flatnonzero(self.upright & self.filled)
+        if self.spans and not frames.size:
+            return self.spans
+        left, top, right, bottom = self.bounds[:, frames]
+        top = np.maximum(top, 0)
+        rows = np.maximum(np.minimum(bottom, height - 1) - top + 1, 0)
+        parts = [(frames, Spans(rows, ranges(top, rows), left.repeat(rows), right.repeat(rows)))]
+        if self.spans:
+            others = np.flatnonzero(self.spans.counts)
+            parts.append((others, self.spans.take(others)))
+        return _merged(parts, len(self.upright))
 
     def _count(self, last: tuple[int, int]) -> np.ndarray:
         """(N,) pixels up to the `last` column and row. The truth's are kept, for the next tracker."""
@@ -97,11 +111,11 @@ class Pixels:
         common = _common(self.bounds, windows)
         width, height = np.maximum(common[2:] - common[:2] + 1, 0)
         count = width * height * chosen
-        if self.runs and (frames := np.flatnonzero((count > 0) & ~self.upright)).size:
+        if self.spans and (frames := np.flatnonzero((count > 0) & ~self.upright)).size:
             if 2 * len(frames) > len(count):  # then counting every frame is cheaper than picking some out
-                count[frames] = self.runs.count_within(common)[frames]
+                count[frames] = self.spans.count_within(common)[frames]
             else:
-                count[frames] = self.runs.take(frames).count_within(common[:, frames])
+                count[frames] = self.spans.take(frames).count_within(common[:, frames])
         return count
 
 
@@ -119,12 +133,12 @@ def _spans_area(bounds: np.ndarray) -> np.ndarray:
     return (bounds[2] > bounds[0]) & (bounds[3] > bounds[1])
 
 
-def _polygon_runs(
+def _polygon_spans(
     frames: np.ndarray, points: np.ndarray, size: tuple[int, int], keep_thin: bool
-) -> list[tuple[np.ndarray, Runs]]:
-    """Rasterise (N, K, 2) whole-number corners. Gives the runs in groups, each with its frames."""
+) -> list[tuple[np.ndarray, Spans]]:
+    """Rasterise (N, K, 2) whole-number corners. Gives the spans in groups, each with its frames."""
     y = points[..., 1]
-    # Where the outline goes down once and up once, as a convex one does, every row is a single run.
+    # Where the outline goes down once and up once, as a convex one does, every row is a single span.
     simple = np.abs(y - np.roll(y, 1, axis=1)).sum(axis=1) == 2 * np.ptp(y, axis=1)
     parts = []
     for group, join in ((simple, _outermost), (~simple, _paired)):
@@ -132,15 +146,15 @@ def _polygon_runs(
             low, high = extent(points[group])
             top = np.maximum(low[:, 1], 0)
             rows = np.maximum(np.minimum(high[:, 1], size[1]) - top + 1, 0)
-            runs = join(
-                *_crossings(points[group], low[:, 0], top, rows), Runs(rows, *[ranges(top, rows)] * 3)
+            spans = join(
+                *_crossings(points[group], low[:, 0], top, rows), Spans(rows, *[ranges(top, rows)] * 3)
             )
-            kept = runs.right - runs.left >= (0 if keep_thin else 1)
+            kept = spans.right - spans.left >= (0 if keep_thin else 1)
             # Narrow integers make every later pass several times faster.
             dtype = np.int16 if max(size) < 1 << 14 else np.int32
-            left, right = (np.clip(x, -1, size[0] + 1).astype(dtype) for x in (runs.left, runs.right))
+            left, right = (np.clip(x, -1, size[0] + 1).astype(dtype) for x in (spans.left, spans.right))
             right = np.where(kept, right, left - 1)
-            parts.append((frames[group], Runs(runs.counts, runs.y.astype(dtype), left, right)))
+            parts.append((frames[group], Spans(spans.counts, spans.y.astype(dtype), left, right)))
     return parts
 
 
@@ -166,15 +180,15 @@ def _crossings(
     return step, offset.astype(np.int32) + each(np.broadcast_to(left[:, None], x.shape), np.int32)
 
 
-def _outermost(row: np.ndarray, x: np.ndarray, rows: Runs) -> Runs:
+def _outermost(row: np.ndarray, x: np.ndarray, rows: Spans) -> Spans:
     left, right = np.full(len(rows.y), _FAR, np.int32), np.full(len(rows.y), -_FAR, np.int32)
     np.minimum.at(left, row, x)
     np.maximum.at(right, row, x)
-    return Runs(rows.counts, rows.y, left, right)
+    return Spans(rows.counts, rows.y, left, right)
 
 
-def _paired(row: np.ndarray, x: np.ndarray, rows: Runs) -> Runs:
-    """Pair each row's sorted crossings. A corner is crossed twice, so a repeated x starts no run."""
+def _paired(row: np.ndarray, x: np.ndarray, rows: Spans) -> Spans:
+    """Pair each row's sorted crossings. A corner is crossed twice, so a repeated x starts no span."""
     order = np.lexsort((x, row))
     row, x = np.append(row[order], [-1, -1, -1]), np.append(x[order], [0, 0, 0])
     starts = np.zeros(len(row), bool)
@@ -187,17 +201,21 @@ def _paired(row: np.ndarray, x: np.ndarray, rows: Runs) -> Runs:
     at = np.flatnonzero(starts)
     left = x[at] + ((row[at - 1] == row[at]) & (x[at - 1] == x[at]) & starts[at - 2])  # share no pixel
     region = np.repeat(np.arange(len(rows.counts)), rows.counts)[row[at]]
-    return Runs(np.bincount(region, minlength=len(rows.counts)), rows.y[row[at]], left, x[at + 1])
+    return Spans(np.bincount(region, minlength=len(rows.counts)), rows.y[row[at]], left, x[at + 1])
 
 
-def _merged(parts: list[tuple[np.ndarray, Runs]], length: int) -> Runs:
-    """The runs of `length` frames, from groups that each cover some of them."""
+def _merged(parts: list[tuple[np.ndarray, Spans]], length: int) -> Spans:
+    """The spans of `length` frames, from groups that each cover some of them."""
     counts = np.zeros(length, int)
-    for frames, runs in parts:
-        counts[frames] = runs.counts
+    for frames, spans in parts:
+        counts[frames] = spans.counts
     if len(parts) == 1:
-        return Runs(counts, parts[0][1].y, parts[0][1].left, parts[0][1].right)
+        return Spans(counts, parts[0][1].y, parts[0][1].left, parts[0][1].right)
     columns = np.empty((3, counts.sum()), np.int32)
-    for frames, runs in parts:
-        columns[:, ranges((np.cumsum(counts) - counts)[frames], runs.counts)] = runs.y, runs.left, runs.right
-    return Runs(counts, *columns)
+    for frames, spans in parts:
+        columns[:, ranges((np.cumsum(counts) - counts)[frames], spans.counts)] = (
+            spans.y,
+            spans.left,
+            spans.right,
+        )
+    return Spans(counts, *columns)

@@ -52,7 +52,8 @@ def _any_numbers(data: bytes) -> Rows | None:
     listed = b"[%b]" % data.replace(b"\n", b",")
     try:
         if b"n" not in data and b"N" not in data:
-            values = _as_array(_FLOATS.decode(listed))
+            floats = _FLOATS.decode(listed)
+            values = np.fromiter(floats, float, len(floats))
         elif b"null" not in (listed := listed.lower()):
             values = np.array(_FLOATS_OR_NULL.decode(listed.replace(b"nan", b"null")), float)
         else:
@@ -62,9 +63,3 @@ def _any_numbers(data: bytes) -> Rows | None:
     separators = np.frombuffer(b"\n%b\n" % data.translate(None, _NOT_SEPARATORS), np.uint8)
     ends = np.flatnonzero(separators == _NEWLINE)
     return (values, ends[1:] - ends[:-1]) if values.size else None
-
-
-def _as_array(floats: list[float]) -> np.ndarray:
-    """By way of MessagePack, which gives each float as a tag and 8 bytes, at half of NumPy's cost."""
-    packed, count = msgspec.msgpack.encode(floats), len(floats)
-    return np.ndarray(count, ">f8", packed, len(packed) - 9 * count + bool(count), (9,)).astype(float)

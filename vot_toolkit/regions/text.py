@@ -26,8 +26,12 @@ def parse_rows(text: str, skip_blank: bool = False) -> Rows:
     return _parse(body, first_line, skip_blank)
 
 
-def parse_trajectory(text: str) -> Trajectory:
+def parse_trajectory(text: str, frames: int | None = None) -> Trajectory:
+    """A blank line may stand for a frame, so it is passed over only if the others are as many as `frames`."""
     body, header, first_line = _split_header(text)
+    if frames is not None and body.count("\n") >= frames:
+        filled = [line for line in body.split("\n") if line.strip(_PADDING)]
+        body = "\n".join(filled) if len(filled) == frames else body
     masks: dict[int, Mask] = {}
     if "m" in body:
         lines = body.split("\n")

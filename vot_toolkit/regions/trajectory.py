@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .runs import Runs
 from .shapes import Box, Mask, Polygon, Region
+from .spans import Spans
 
 MAX_CORNERS = 50_000_000
 
@@ -35,7 +35,9 @@ class Trajectory:
     polygons: np.ndarray | None = None
     """(N, K, 2) corners, padded by repeating the last one; None if no frame holds a polygon."""
     masks: dict[int, Mask] = field(default_factory=dict)
-    """By frame, ascending."""
+    """The masks by frame, in ascending order."""
+    binary: bool = False
+    """It was read from a `.bin` file, whose thin masks the official toolkit treats otherwise than text's."""
 
     @classmethod
     def from_boxes(cls, boxes: np.ndarray) -> "Trajectory":
@@ -91,9 +93,9 @@ class Trajectory:
             boxes[~np.isfinite(boxes).all(axis=1)] = np.nan
         trajectory = cls(kinds, boxes, polygons, masks)
         if masks:
-            runs, frames = trajectory.mask_runs, list(masks)
-            bounds = runs.bounds()
-            sizes = (bounds[:, 2:] - bounds[:, :2] + 1) * (runs.counts > 0)[:, None]
+            spans, frames = trajectory.mask_spans, list(masks)
+            bounds = spans.bounds()
+            sizes = (bounds[:, 2:] - bounds[:, :2] + 1) * (spans.counts > 0)[:, None]
             kinds[frames], boxes[frames] = Kind.MASK, np.hstack([bounds[:, :2], sizes])
         return trajectory
 
@@ -125,13 +127,20 @@ class Trajectory:
         masks = {int(new): self.masks[frames[new]] for new in np.flatnonzero(kinds == Kind.MASK)}
         taken = Trajectory(kinds, boxes, None if self.polygons is None else self.polygons[frames], masks)
         if masks:
-            vars(taken)["mask_runs"] = self.runs_at(frames[kinds == Kind.MASK])  # quicker than decoding again
+            vars(taken)["mask_spans"] = self.spans_at(
+                frames[kinds == Kind.MASK]
+            )  # quicker than decoding again
         return taken
 
     @cached_property
     def present(self) -> np.ndarray:
         """(N,) whether the frame holds a region with an extent."""
         return (self.boxes[:, 2] > 0) & (self.boxes[:, 3] > 0)
+
+    @property
+    def known(self) -> np.ndarray:
+        """(N,) whether the frame says anything. The marker 0 and NaN do not, whereas an empty region does."""
+        return (self.kinds == Kind.START) | (self.kinds == Kind.FAILURE) | ~np.isnan(self.boxes[:, 0])
 
     @cached_property
     def upright(self) -> np.ndarray:
@@ -144,13 +153,13 @@ class Trajectory:
         return upright
 
     @cached_property
-    def mask_runs(self) -> Runs:
+    def mask_spans(self) -> Spans:
         """The pixels of `masks`, in their order."""
-        return Runs.of_masks(list(self.masks.values()))
+        return Spans.of_masks(list(self.masks.values()))
 
-    def runs_at(self, frames: np.ndarray) -> Runs:
+    def spans_at(self, frames: np.ndarray) -> Spans:
         """The pixels of these frames, which hold masks."""
-        return self.mask_runs.take(np.searchsorted(list(self.masks), frames))
+        return self.mask_spans.take(np.searchsorted(list(self.masks), frames))
 
 
 def extent(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""Pixel sets as horizontal runs, so that overlap needs no bitmap."""
+"""Pixel sets as horizontal spans, so that overlap needs no bitmap."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +8,6 @@ import numpy as np
 
 from .shapes import MAX_MASK_SIDE, Mask
 
-# glibc gives each large block back to the system, and so pays for its pages again, until it has freed a
-# larger one. Freeing one here makes scoring about 5% faster.
-np.empty(1 << 24, np.uint8)
-
 
 def ranges(first: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The ranges first[i] … first[i] + counts[i] − 1, joined into one array."""
@@ -20,17 +16,17 @@ def ranges(first: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Runs:
-    """The pixels of N regions. Runs are sorted by region, row and column, and include both ends."""
+class Spans:
+    """The pixels of N regions. Spans are sorted by region, row and column, and include both ends."""
 
     counts: np.ndarray
-    """(N,) runs in each region."""
+    """(N,) spans in each region."""
     y: np.ndarray
     left: np.ndarray
     right: np.ndarray
 
     @classmethod
-    def of_masks(cls, masks: Sequence[Mask]) -> "Runs":
+    def of_masks(cls, masks: Sequence[Mask]) -> "Spans":
         paired = [mask.lengths[: len(mask.lengths) & ~1] for mask in masks]
         pairs = np.array([len(lengths) // 2 for lengths in paired])
         edges = np.append(0, np.cumsum(np.concatenate(paired)))
@@ -43,7 +39,7 @@ class Runs:
         widths = width[region]
         row = start // widths
         left, right = start - row * widths, stop - row * widths - 1
-        # A run length may wrap round the patch's right edge, and then becomes one run in each row.
+        # A run length may wrap round the patch's right edge, and then becomes one span in each row.
         if (right >= widths).any():
             rows = right // widths + 1
             region, row, left, right, widths = (a.repeat(rows) for a in (region, row, left, right, widths))
@@ -54,18 +50,18 @@ class Runs:
 
     @cached_property
     def _first(self) -> np.ndarray:
-        """(N,) the index of each region's first run."""
+        """(N,) the index of each region's first span."""
         return self.counts.cumsum() - self.counts
 
-    def take(self, regions: np.ndarray) -> "Runs":
-        """The runs of the regions at these indices, each of which comes once."""
+    def take(self, regions: np.ndarray) -> "Spans":
+        """The spans of the regions at these indices, each of which comes once."""
         if len(regions) == len(self.counts) and (regions[1:] > regions[:-1]).all():
             return self
         index = ranges(self._first[regions], self.counts[regions])
-        return Runs(self.counts[regions], self.y[index], self.left[index], self.right[index])
+        return Spans(self.counts[regions], self.y[index], self.left[index], self.right[index])
 
     def per_region(self, values: np.ndarray, reduce: np.ufunc = np.add) -> np.ndarray:
-        """(N,) reductions of one value per run; 0 for an empty region."""
+        """(N,) reductions of one value per span; 0 for an empty region."""
         result = np.zeros(len(self.counts), np.result_type(values, np.int32))
         filled = self.counts > 0
         result[filled] = reduce.reduceat(values, self._first[filled], dtype=result.dtype)
@@ -88,7 +84,7 @@ class Runs:
         width *= (width > 0) & (self.y >= top) & (self.y <= bottom)
         return self.per_region(width)
 
-    def count_shared(self, other: "Runs", last: tuple[int, int]) -> np.ndarray:
+    def count_shared(self, other: "Spans", last: tuple[int, int]) -> np.ndarray:
         """(N,) pixels that each region shares with its counterpart, up to the `last` column and row."""
         (start, stop), theirs = self._on_one_line(last), other._on_one_line(last)
         if not start.size:
@@ -96,8 +92,8 @@ class Runs:
         covered = np.cumsum(stop - start)
 
         def before(position: np.ndarray) -> np.ndarray:
-            run = np.minimum(np.searchsorted(stop, position), len(stop) - 1)
-            return covered[run] - np.maximum(stop[run] - np.maximum(position, start[run]), 0)
+            span = np.minimum(np.searchsorted(stop, position), len(stop) - 1)
+            return covered[span] - np.maximum(stop[span] - np.maximum(position, start[span]), 0)
 
         return other.per_region(before(theirs[1]) - before(theirs[0]))
 
