@@ -5,13 +5,25 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from .arguments import PathLike
 from .datasets import PRESETS, Dataset, load_dataset, loose
+from .datasets.sources import CHALLENGES
 from .errors import InputError, lookup
 from .regions import read_text
 from .results import home_folder
 
 CONFIG = "config.yaml"
+
+
+class _Experiment(msgspec.Struct):
+    multiobject: bool = False
+    analyses: list[dict[str, Any]] = []
+
+
+class _Stack(msgspec.Struct):
+    experiments: dict[str, _Experiment] = {}
 
 
 class Workspace(NamedTuple):
@@ -58,7 +70,7 @@ def find_workspace(dataset: object) -> Workspace | None:
     return Workspace(
         folder / str(config.get("sequences") or "sequences"),
         folder / "results",
-        _preset(config["stack"]),
+        _preset(str(config["stack"]), folder),
         list(filter(os.path.isfile, files)),
     )
 
@@ -74,9 +86,29 @@ def open_inputs(
     return data, home_folder(results, "results", data.name)
 
 
-def _preset(stack: object) -> str | None:
-    """Stacks are named like `vot2020/shortterm` or, earlier, `vot2020` and `votlt2020`."""
-    if re.fullmatch(r"vot\d+/longterm|votlt\d+", str(stack)):
+def _preset(stack: str, folder: Path) -> str | None:
+    """Stacks are files, or are named like `vot2020/shortterm` and, earlier, `vot2020` and `votlt2020`."""
+    if os.path.isfile(folder / stack):
+        return _preset_of_file(folder / stack)
+    by_stack = {challenge.stack: name for name, challenge in CHALLENGES.items()}
+    name = by_stack.get(stack) or loose(stack)
+    if name in PRESETS:
+        return name
+    if re.fullmatch(r"vot\d+/longterm|votlt\d+", stack):
         return loose("VOT-LT")
-    name = re.sub(r"/(shortterm|shorttermbox|rgb)$", "", str(stack))
-    return name if name in PRESETS else None
+    return "votst" if stack.endswith("/votstval") else None
+
+
+def _preset_of_file(stack: Path) -> str | None:
+    """Only the stack says whether a multi-object experiment is scored on the tagged frames alone."""
+    from .yamltext import parse_yaml
+
+    try:
+        experiments = msgspec.convert(parse_yaml(read_text(stack), str(stack)), _Stack).experiments
+    except msgspec.ValidationError as error:
+        raise InputError(f"{stack} is not a stack of experiments: {error}") from None
+    for experiment in experiments.values():
+        if experiment.multiobject:
+            tags = {analysis.get("filter_tag") for analysis in experiment.analyses}
+            return "votst" if PRESETS["votst"].scored_tag in tags else "vots"
+    return None

@@ -27,10 +27,10 @@ def check_dataset(
     dataset: PathLike, preset: str | None = None, sequences: Iterable[str] | str | None = None
 ) -> Findings:
     """Read every annotation and decode every frame. A dataset with no frames at all is fit for scoring."""
-    data, problems = read_dataset(dataset, preset)
     names = split_names(sequences)
+    data, problems = read_dataset(dataset, preset, names)
     if problems and names:  # a name may be that of a sequence that could not be read
-        data, names = data.select(data.whole.keys() & names), []
+        data, names = data.select(data.all_lengths.keys() & names), []
     data = load_dataset(data, preset, names)
     if not len(data):
         return Findings([f"No sequence of {data.path} can be read."], problems)

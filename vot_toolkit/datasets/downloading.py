@@ -158,8 +158,8 @@ class _Download:
         try:
             for place, archive in entry.archives.items():
                 parts.append(self._unpack(archive, staging / place))
-            if not (staging / "groundtruth.txt").is_file():
-                raise InputError("its annotations have no groundtruth.txt, so it has no single target.")
+            if not any(staging.glob("groundtruth*.txt")):
+                raise InputError("its annotations have no groundtruth.txt.")
             (staging / "sequence").write_text(self._metadata(entry), "utf-8")
             staging.rename(self.folder / entry.name)
         finally:
@@ -187,7 +187,9 @@ class _Download:
     def _metadata(self, entry: _Entry) -> str:
         lines = [f"channels.{name}={name}/{channel.pattern}" for name, channel in entry.channels.items()]
         lines += ["format=default", f"fps={entry.fps:g}", f"name={entry.name}", f"uid={entry.uid}"]
-        return "".join(f"{line}\n" for line in lines + [f"preset={self.preset}"] * bool(self.preset))
+        if self.preset:
+            lines.append(f"preset={self.preset}")
+        return "".join(f"{line}\n" for line in lines)
 
 
 def _size(archive: _Archive) -> int:

@@ -1,16 +1,15 @@
-"""From a path to a dataset: reading its sequences, and recognising a benchmark."""
+"""From a path to a dataset."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ..arguments import PathLike, split_names
-from ..errors import listing, lookup, refuse
+from ..errors import lookup, refuse
 from .dataset import Dataset
-from .presets import PRESETS, Preset, loose, nearest_benchmark
-from .searching import read_sequences
-from .sequence import Sequence
+from .presets import PRESETS, Preset, loose
+from .recognition import apply_preset, recognise
+from .searching import read_videos
 
 
 def load_dataset(
@@ -24,40 +23,25 @@ def load_dataset(
     `preset` names the benchmark where it is not recognised, and `sequences` selects some by name.
     No frame is decoded. All faults in the annotations are raised together. `workers` is as for `score`.
     """
-    dataset, problems = (path, []) if isinstance(path, Dataset) else read_dataset(path, preset, workers)
-    if problems:  # frames are otherwise counted only before a run
-        refuse(problems + [fault for s in dataset if s.frames is not None and (fault := s.frame_problem())])
-    if preset:
-        row = lookup("preset", loose(preset), PRESETS)
-        dataset = replace(dataset, preset=row, notes=(), protocol=row.protocol)
     names = split_names(sequences)
+    if isinstance(path, Dataset):
+        row = _row(preset)
+        dataset = apply_preset(path, row) if row and row is not path.preset else path
+    else:
+        dataset, problems = read_dataset(path, preset, names, workers)
+        if problems:  # frames are otherwise counted only before a run
+            refuse(problems + [fault for s in dataset if s.channels and (fault := s.frame_problem())])
     return dataset.select(names) if names else dataset
 
 
-def read_dataset(path: PathLike, preset: str | None = None, workers: int = 1) -> tuple[Dataset, list[str]]:
-    """The sequences that can be read, and what is wrong with the others. `preset` only guides the search."""
-    location = Path(os.path.abspath(Path(path).expanduser()))
-    found, problems = read_sequences(location, loose(preset or ""), workers)
-    dataset = Dataset.of_videos(location, found)
-    known, notes = _recognise(list(dataset), dataset.all_lengths)
-    return replace(dataset, preset=known, notes=notes, protocol=known.protocol if known else None), problems
+def read_dataset(
+    path: PathLike, preset: str | None = None, keep: Collection[str] = (), workers: int = 1
+) -> tuple[Dataset, list[str]]:
+    """Give the sequences that can be read, and what is wrong with the others. `recognise` explains `keep`."""
+    location, row = Path(os.path.abspath(Path(path).expanduser())), _row(preset)
+    videos, problems = read_videos(location, row.name if row else "", workers)
+    return recognise(Dataset.of_videos(location, videos), row, keep), problems
 
 
-def _recognise(found: list[Sequence], lengths: dict[str, int]) -> tuple[Preset | None, tuple[str, ...]]:
-    stated = {sequence.benchmark for sequence in found}
-    implied = PRESETS.get(stated.pop()) if len(stated) == 1 else None
-    preset, shared = (implied, len(found)) if implied else nearest_benchmark(lengths)
-    if shared == len(found) and preset.count in (0, shared):
-        return preset, ()
-    if not implied and found and all(sequence.stated_anchors is not None for sequence in found):
-        choices = listing(name for name, known in PRESETS.items() if known.protocol == "anchors")
-        return None, (
-            f"This dataset has anchors. If it is from VOT, --preset applies its settings: {choices}.",
-        )
-    if shared and (shared == len(found) or 2 * shared > preset.count):
-        others = f" and {len(found) - shared} others" if len(found) > shared else ""
-        return None, (
-            f"This dataset has {shared} of {preset.title}'s {preset.count} sequences{others}, so it is not "
-            f"taken for that benchmark. --preset {preset.name} applies its settings.",
-        )
-    return None, ()
+def _row(preset: str | None) -> Preset | None:
+    return lookup("preset", loose(preset), PRESETS) if preset else None

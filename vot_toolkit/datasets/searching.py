@@ -3,27 +3,30 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ..errors import InputError, listing
 from ..parallel import parallel_map
 from .frames import frame_folder, list_names
 from .layouts import BARE_LAYOUTS, FOLDER_LAYOUTS, PLAIN_LAYOUTS, PRESET_LAYOUTS
-from .layouts.common import Pending, Reader, annotation_files, read_names
+from .layouts.attributes import with_attribute_folders
+from .layouts.common import TEST_LISTS, Pending, Reader, annotation_files, read_names
 from .sequence import Sequence
 from .video import is_video
 
 _DEPTH = 2
-_SPLIT = re.compile(r"train(_\d+)?|val|test", re.I)
+_SPLIT = re.compile(r"(train|val|test)(ing)?(_\d+|_?(sub)?set)?", re.I)
 
 
-def read_sequences(path: Path, preset: str = "", workers: int = 1) -> tuple[list[Sequence], list[str]]:
+def read_videos(path: Path, preset: str = "", workers: int = 1) -> tuple[list[Sequence], list[str]]:
     """Give the videos that can be read, and what is wrong with the others."""
     if not path.exists():
         raise InputError(f"The dataset {path} does not exist.")
-    _refuse_splits(path)
     search = _Search((*PRESET_LAYOUTS.get(preset, ()), *FOLDER_LAYOUTS))
-    pending, problems = search.below(path, _DEPTH), search.problems
+    if not (pending := search.test_split(path)):
+        _refuse_splits(path)
+    pending, problems = pending or search.below(path, _DEPTH), search.problems
     if not pending and (pending := _first_match(BARE_LAYOUTS, path)):
         problems.clear()
     if not pending and not problems:
@@ -38,7 +41,7 @@ def read_sequences(path: Path, preset: str = "", workers: int = 1) -> tuple[list
     problems += [one for one in outcomes if isinstance(one, str)]
     names = Counter(target.name or video.name for video in found for target in video.targets.values())
     problems += [f"{path} has {count} sequences named {name}." for name, count in names.items() if count > 1]
-    return found, problems
+    return with_attribute_folders(found, path), problems
 
 
 def _read(pending: Pending) -> Sequence | str:
@@ -55,7 +58,7 @@ class _Search:
     problems: list[str] = field(default_factory=list)
 
     def below(self, path: Path, depth: int) -> list[Pending]:
-        if pending := _first_match(self.layouts, path):
+        if pending := _first_match(self.layouts, path) or self.test_split(path):
             return pending
         if depth == _DEPTH and (path / "sequences").is_dir():  # a workspace, which also holds results
             return self.below(path / "sequences", depth)
@@ -64,6 +67,16 @@ class _Search:
             return pending
         if pending := _first_match(PLAIN_LAYOUTS, path):
             del self.problems[known:]
+        return pending
+
+    def test_split(self, root: Path) -> list[Pending]:
+        """Find the sequences that a list of the test split names, which may lie among training ones."""
+        index = next((root / name for name in TEST_LISTS if (root / name).is_file()), None)
+        pending = []
+        for name in read_names(index) if index else ():
+            homes = (root, root / name.rpartition("-")[0], root / "testingset")
+            if folder := next((home / name for home in homes if (home / name).is_dir()), None):
+                pending += _first_match(self.layouts, folder) or [partial(_unannotated, folder)]
         return pending
 
     def _in_children(self, folder: Path, depth: int) -> list[Pending]:
@@ -86,6 +99,10 @@ class _Search:
         # Among sequence folders a lone video is a preview, but among annotated videos it is a fault.
         self.problems += strays if paired else []
         return pending
+
+
+def _unannotated(folder: Path) -> Sequence:
+    raise InputError(f"{folder} is listed as a test sequence, but has no ground truth.")
 
 
 def _first_match(readers: tuple[Reader, ...], path: Path) -> list[Pending]:

@@ -6,7 +6,21 @@ it yields nothing. Reading is put off so that the faults of all the sequences ca
 
 from functools import partial
 
-from . import annotations, custom, davis, got10k, lasot, mot, multichannel, nfs, otb, trackingnet, uav, vot
+from . import (
+    annotations,
+    custom,
+    davis,
+    got10k,
+    lasot,
+    mot,
+    multichannel,
+    nfs,
+    otb,
+    tc128,
+    trackingnet,
+    uav,
+    vot,
+)
 from .common import Reader
 
 FOLDER_LAYOUTS: tuple[Reader, ...] = (
@@ -17,10 +31,10 @@ FOLDER_LAYOUTS: tuple[Reader, ...] = (
     vot.read,
     mot.read,
     nfs.read,
-    lasot.read_test_split,
+    tc128.read,
     uav.read,
     trackingnet.read,
-    nfs.read_repacked,
+    annotations.read_split_folders,
     davis.read,
 )
 """Tried in order on the dataset's path, and then on the folders below it."""

@@ -1,8 +1,9 @@
-"""Ground truth as the scoring toolkits ship it: pysot's JSON, or a folder of `<sequence>.txt` files."""
+"""Ground truth that lies apart from the frames: a folder of `<sequence>.txt` files, or pysot's JSON."""
 
 import json
+import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -12,46 +13,108 @@ import numpy as np
 
 from ...errors import InputError
 from ...regions import Trajectory, read_numbers, read_text
-from ..frames import ImageFolder, list_names
+from ..frames import Frames, ImageFolder, find_frames, list_names
 from ..sequence import Sequence, Target
 from . import otb
-from .common import Pending, annotation_files, per_frame
+from .attributes import with_flags
+from .common import TEST_LISTS, Pending, annotation_files, per_frame, read_flags, read_names
+from .truth import read_truth
 
-LASOT_ATTRIBUTES = [
-    "Illumination Variation",
-    "Partial Occlusion",
-    "Deformation",
-    "Motion Blur",
-    "Camera Motion",
-    "Rotation",
-    "Background Clutter",
-    "Viewpoint Change",
-    "Scale Variation",
-    "Full Occlusion",
-    "Fast Motion",
-    "Out-of-View",
-    "Low Resolution",
-    "Aspect Ratio Change",
-]
-UAV123_ATTRIBUTES = [
-    "Scale Variation",
-    "Aspect Ratio Change",
-    "Low Resolution",
-    "Fast Motion",
-    "Full Occlusion",
-    "Partial Occlusion",
-    "Out-of-View",
-    "Background Clutter",
-    "Illumination Variation",
-    "Viewpoint Change",
-    "Camera Motion",
-    "Similar Object",
-]
-# An att/ file is only a row of flags; their number tells which benchmark's they are.
-_ATTRIBUTES = {
-    len(names): names for names in (LASOT_ATTRIBUTES, UAV123_ATTRIBUTES, list(otb.ATTRIBUTES.values()))
-}
+_BOX_FOLDERS = ("annos", "anno", "annotations", "Annotations", "gt_rect")
+_FRAMES_FOLDER = "sequences"
+_HIDING_FOLDERS = ("full_occlusion", "out_of_view")
+_SUFFIX = re.compile(r"_(gt|att|attr|attributes?|absent|full_occlusion|out_of_view)$")
 _JSON_FIELDS = ("gt_rect", "init_rect", "img_names", "attr", "absent")
+
+
+@dataclass(frozen=True)
+class TextFolder:
+    """A folder of boxes, and the folders of flags within it or beside it, with a file for each sequence."""
+
+    boxes: dict[str, Path]
+    flags: dict[str, dict[str, Path]]
+    """The files by their folder's name, and then by sequence."""
+
+    @classmethod
+    def at(cls, folder: Path) -> "TextFolder":
+        files = annotation_files(folder, (".txt",))
+        marked = all(path.stem.endswith("_gt") for path in files)
+        flags = {}
+        for name in ("absent", "att", "attributes", *_HIDING_FOLDERS):
+            paths = annotation_files(folder / name) or annotation_files(folder.parent / name)
+            flags[name] = {_SUFFIX.sub("", path.stem): path for path in paths} | {p.stem: p for p in paths}
+        return cls({path.stem.removesuffix("_gt") if marked else path.stem: path for path in files}, flags)
+
+    def read(self, name: str, frames: Frames | None = None, **fields: Any) -> Sequence:
+        truth = read_truth(self.boxes[name], frames)
+        # TC128, known by its names that end in _ce, has all of some videos that OTB has in part.
+        if name.lower() in otb.RANGES and not any(other.endswith("_ce") for other in self.boxes):
+            truth, frames = otb.in_range(name, truth, frames)
+        files = {kind: paths[name] for kind, paths in self.flags.items() if name in paths}
+        tags = {kind: read_flags(files[kind], len(truth)) for kind in _HIDING_FOLDERS if kind in files}
+        absences = list(tags.values())
+        if "absent" in files:
+            absences.append(_read_absence(files["absent"], len(truth)))
+        target = Target(truth, np.logical_or.reduce(absences) if absences else None)
+        fields = {"video": otb.video_name(name), **fields}
+        sequence = Sequence.single(name, target, frames, tags=tags, **fields)
+        return with_flags(sequence, files.get("att") or files.get("attributes"))
+
+
+def read_split_folders(root: Path) -> Iterator[Pending]:
+    """Pair `anno/<sequence>.txt`, or the like, with the frames in `sequences/<sequence>/`."""
+    videos = root / _FRAMES_FOLDER
+    if not videos.is_dir() or (folder := _box_folder(root)) == root:
+        return
+    # Sequences that bring their own annotations are read in their own layout.
+    if not any(annotation_files(videos / name) for name in list_names(videos)[:1]):
+        yield from _read_folder(root, folder, videos)
+
+
+def read_text_folder(root: Path) -> Iterator[Pending]:
+    videos = root.parent / _FRAMES_FOLDER
+    paired = root.name in _BOX_FOLDERS and videos.is_dir()
+    yield from _read_folder(root, _box_folder(root), videos if paired else None)
+
+
+def _box_folder(root: Path) -> Path:
+    inner = next((root / name for name in _BOX_FOLDERS if (root / name).is_dir()), root)
+    return inner / "gt_rect" if (inner / "gt_rect").is_dir() else inner
+
+
+def _read_folder(root: Path, folder: Path, videos: Path | None) -> Iterator[Pending]:
+    texts = TextFolder.at(folder)
+    layout = "avist" if all(texts.flags[kind] for kind in _HIDING_FOLDERS) else "split"
+    for name in _test_split(root, list(texts.boxes)):
+        if videos is None:
+            yield partial(texts.read, name, layout=layout)
+        else:
+            yield partial(_read_with_frames, texts, name, videos, layout)
+
+
+def _test_split(root: Path, names: list[str]) -> list[str]:
+    """LaSOT's toolkit keeps the annotations of training sequences too, and a list of the others."""
+    homes = [root, root.parent] if root.name in _BOX_FOLDERS else [root]
+    places = (place for home in homes for place in (home, home / "sequence_evaluation_config"))
+    index = next((place / name for place in places for name in TEST_LISTS if (place / name).is_file()), None)
+    listed = set(read_names(index)) if index else set()
+    return [name for name in names if name in listed] or names
+
+
+def _read_with_frames(texts: TextFolder, name: str, videos: Path, layout: str) -> Sequence:
+    # pytracking's copy of NfS has a prefix on its annotation files only.
+    repacked = name.startswith("nfs_") and not (videos / name).is_dir()
+    place = videos / (name.removeprefix("nfs_") if repacked else name)
+    frames = find_frames(place)
+    if frames is None and place.is_dir():
+        frames = ImageFolder(place)
+    return texts.read(name, frames, layout=layout, benchmark="nfs30" if repacked else "")
+
+
+def _read_absence(path: Path, length: int) -> np.ndarray:
+    """One of TNL2K's files has a 0 too many, which its toolkit overlooks."""
+    flags = read_numbers(path) != 0
+    return flags[:length] if len(flags) == length + 1 and not flags[-1] else flags
 
 
 def read_json(path: Path) -> Iterator[Pending]:
@@ -65,25 +128,6 @@ def read_json(path: Path) -> Iterator[Pending]:
             raise InputError(f"{files[0]} is not a pysot dataset file: {error}") from None
         for name, video in videos.items():
             yield partial(_from_json, files[0], name, video)
-
-
-def read_text_folder(folder: Path) -> Iterator[Pending]:
-    folder = next((folder / name for name in ("annos", "anno") if (folder / name).is_dir()), folder)
-    for path in annotation_files(folder, (".txt",)):
-        yield partial(read_text_sequence, path)
-
-
-def read_text_sequence(path: Path) -> Sequence:
-    """`<sequence>.txt`, with the files of the same name in `absent/` and `att/` if they exist."""
-    sequence = otb.read_sequence(path.stem, path)
-    absent, flags = (path.parent.joinpath(folder, path.name) for folder in ("absent", "att"))
-    if absent.is_file():
-        sequence = replace(sequence, targets={"1": Target(sequence.truth, read_numbers(absent) != 0)})
-    if flags.is_file():
-        values = read_numbers(flags)
-        names = _ATTRIBUTES.get(len(values)) or [f"attribute {index + 1}" for index in range(len(values))]
-        sequence = replace(sequence, attributes=tuple(name for name, value in zip(names, values) if value))
-    return sequence
 
 
 def _from_json(path: Path, name: str, video: dict[str, Any]) -> Sequence:

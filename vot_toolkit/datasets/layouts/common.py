@@ -17,6 +17,8 @@ Pending = Callable[[], Sequence]
 Reader = Callable[[Path], Iterator[Pending]]
 
 _PADDING = ' \t\xa0,;"'
+TEST_LISTS = ("testing_set.txt", "testingsetList.txt", "testlist.txt")
+"""The files in which LaSOT, LasHeR and VisEvent name their test sequences."""
 _PROMPT_FILES = ("nlp.txt", "language.txt")
 _NOT_ANNOTATIONS = re.compile(
     r"(test|train(ing)?|val)?_?list|(testing|training)_?set(list)?|readme|license|nlp|language|attrs|labels"
@@ -25,7 +27,9 @@ _NOT_ANNOTATIONS = re.compile(
 
 def annotation_files(folder: Path, suffixes: tuple[str, ...] = (".txt", ".csv")) -> list[Path]:
     names = [name for name in list_names(folder) if name.lower().endswith(suffixes)]
-    return [folder / name for name in names if not _NOT_ANNOTATIONS.fullmatch(name[:-4].lower())]
+    return [
+        folder / name for name in names if not _NOT_ANNOTATIONS.fullmatch(name.rpartition(".")[0].lower())
+    ]
 
 
 def read_names(path: Path) -> list[str]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ...regions import read_numbers, read_trajectory
+from ...regions import read_numbers
 from ..frames import find_frames
 from ..sequence import Sequence, Target
 from .common import Pending, allow_withheld, per_frame, read_properties
+from .truth import read_truth
 
 _FOLDER = re.compile(r"GOT-10k_[a-z]+_\d+", re.I)
 _OWN_FILES = ("meta_info.ini", "cover.label")
@@ -23,14 +24,14 @@ def read(folder: Path) -> Iterator[Pending]:
 
 
 def read_sequence(folder: Path) -> Sequence:
-    truth = read_trajectory(folder / "groundtruth.txt")
+    frames = find_frames(folder)
+    truth = read_truth(folder / "groundtruth.txt", frames)
     absence, cover, cut = (
         read_numbers(path) if (path := folder / f"{name}.label").is_file() else None
         for name in ("absence", "cover", "cut_by_image")
     )
     metadata = read_properties(path, ":") if (path := folder / "meta_info.ini").is_file() else {}
     size = re.fullmatch(r"\D*([1-9]\d*)\D+([1-9]\d*)\D*", metadata.get("resolution", ""))
-    frames = find_frames(folder)
     target = Target(
         truth, None if absence is None else absence != 0, covered=None if cover is None else cover == 0
     )

@@ -1,4 +1,4 @@
-"""LaSOT: `<class>/<class>-<number>/`, with `img/`, `groundtruth.txt` and two files of absence flags."""
+"""LaSOT and VastTrack: `<class>/<class>-<number>/`, with a folder of frames, the boxes and `nlp.txt`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,40 +6,28 @@ from pathlib import Path
 
 import numpy as np
 
-from ...regions import read_trajectory
 from ..frames import find_frames, list_names
 from ..sequence import Sequence, Target
-from .common import Pending, read_flags, read_names, read_prompt
+from .common import Pending, read_flags, read_prompt
+from .truth import read_truth
 
 _FLAGS = ("full_occlusion", "out_of_view")
 
 
 def read(folder: Path) -> Iterator[Pending]:
     if any((folder / f"{flag}.txt").is_file() for flag in _FLAGS) and (folder / "groundtruth.txt").is_file():
-        yield partial(read_sequence, folder)
+        yield partial(_read_sequence, folder / "groundtruth.txt", "lasot")
+    # Only the listing shows the capital letter, on a file system that ignores case.
+    elif (folder / "nlp.txt").is_file() and "Groundtruth.txt" in list_names(folder):
+        yield partial(_read_sequence, folder / "Groundtruth.txt", "vasttrack")
 
 
-def read_test_split(root: Path) -> Iterator[Pending]:
-    """The training sequences lie among the test ones, which `testing_set.txt` names."""
-    if (root / "testing_set.txt").is_file():
-        entries = set(list_names(root))
-        for name in read_names(root / "testing_set.txt"):
-            category = name.rpartition("-")[0]
-            if name in entries:
-                yield partial(read_sequence, root / name)
-            elif category in entries and (root / category / name).is_dir():
-                yield partial(read_sequence, root / category / name)
-
-
-def read_sequence(folder: Path) -> Sequence:
-    truth = read_trajectory(folder / "groundtruth.txt")
+def _read_sequence(boxes: Path, layout: str) -> Sequence:
+    folder = boxes.parent
+    frames = find_frames(folder)
+    truth = read_truth(boxes, frames)
     paths = [path for flag in _FLAGS if (path := folder / f"{flag}.txt").is_file()]
     tags = {path.stem: read_flags(path, len(truth)) for path in paths}
     absent = np.logical_or.reduce(list(tags.values())) if tags else None
-    return Sequence.single(
-        folder.name,
-        Target(truth, absent, read_prompt(folder)),
-        find_frames(folder),
-        tags=tags,
-        layout="lasot",
-    )
+    target = Target(truth, absent, read_prompt(folder))
+    return Sequence.single(folder.name, target, frames, tags=tags, layout=layout)

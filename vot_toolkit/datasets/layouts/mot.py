@@ -51,8 +51,10 @@ def read_video(name: str, path: Path, frames: Frames | None) -> Sequence:
 
 
 def _read_rows(path: Path) -> np.ndarray:
-    """Frame, identity, x, y, w, h, by identity and frame. A seventh number of 0 means "ignore"."""
+    """Read frame (from 1), identity, x, y, w, h, by identity and frame. A seventh 0 means "ignore"."""
     table = read_table(path, skip_blank=True)
+    if (table[:, 0] == 0).any():
+        table[:, 0] += 1
     if table.shape[1] > 6:
         table = table[table[:, 6] != 0]
     if not len(table) or table.shape[1] < 6:
@@ -61,7 +63,7 @@ def _read_rows(path: Path) -> np.ndarray:
     keys = table[:, :2]
     whole = np.isfinite(keys).all(axis=1) & (keys == np.rint(keys)).all(axis=1)
     faults = {
-        f"both must be whole numbers, and frames go from 1 to {MAX_FRAMES}": ~whole
+        f"both must be whole numbers, and frames go from 0 or 1 to {MAX_FRAMES}": ~whole
         | (keys[:, 0] < 1)
         | (keys[:, 0] > MAX_FRAMES),
         "that pair has more than one row": np.append((keys[1:] == keys[:-1]).all(axis=1), False),

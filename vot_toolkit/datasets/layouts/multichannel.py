@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import InputError
-from ...regions import Trajectory, read_numbers, read_trajectory
+from ...regions import Trajectory, read_numbers
 from ..frames import Frames, ImageFolder, list_names
 from ..sequence import Sequence, Target
 from .common import Pending, read_prompt
+from .truth import read_truth
 
 
 class _Layout(NamedTuple):
@@ -51,13 +52,13 @@ def read(folder: Path) -> Iterator[Pending]:
 
 
 def _read_sequence(folder: Path, layout: _Layout) -> Sequence:
-    truths = [read_trajectory(path) for name in layout.truths if (path := folder / name).is_file()]
+    places = {channel: place for channel, name in layout.folders.items() if (place := folder / name).is_dir()}
+    frames = next(map(ImageFolder, places.values()), None)
+    truths = [read_truth(path, frames) for name in layout.truths if (path := folder / name).is_file()]
     if layout.corners:
         truths = [_from_corners(truth) for truth in truths]
-    places = {channel: place for channel, name in layout.folders.items() if (place := folder / name).is_dir()}
-    if layout.step > 1 and places:
-        count = len(ImageFolder(next(iter(places.values()))))
-        truths = [_spread(truth, layout.step, count) for truth in truths]
+    if layout.step > 1 and frames:
+        truths = [_spread(truth, layout.step, len(frames)) for truth in truths]
     absent, start = None, 0
     if (path := folder / _PRESENCE_FILE).is_file():
         absent = read_numbers(path) == 0

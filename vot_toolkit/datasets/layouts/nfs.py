@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError
-from ...regions import Trajectory, read_text, read_trajectory
+from ...regions import Trajectory, read_text
 from ..frames import ImageFolder
 from ..sequence import Sequence
-from .common import Pending, annotation_files
+from .common import Pending
 
 _FULL_RATE = 240
 
@@ -21,19 +21,6 @@ def read(folder: Path, rates: tuple[int, ...] = (30, _FULL_RATE)) -> Iterator[Pe
         if (path := folder / str(rate) / f"{folder.name}.txt").is_file():
             yield partial(_read_sequence, path, rate)
             return
-
-
-def read_repacked(root: Path) -> Iterator[Pending]:
-    """pytracking's 30 fps copy: boxes in `anno/nfs_<sequence>.txt`, beside `sequences/<sequence>/`."""
-    for path in annotation_files(root / "anno") if (root / "sequences").is_dir() else ():
-        yield partial(_read_repacked, path, root / "sequences" / path.stem.removeprefix("nfs_"))
-
-
-def _read_repacked(path: Path, place: Path) -> Sequence:
-    frames = ImageFolder(place) if place.is_dir() else None
-    return Sequence.single(
-        path.stem, read_trajectory(path), frames, benchmark="" if path.stem == place.name else "nfs30"
-    )
 
 
 def _read_sequence(path: Path, rate: int) -> Sequence:

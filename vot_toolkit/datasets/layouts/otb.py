@@ -8,24 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError, listing
-from ...regions import read_text, read_trajectory
+from ...regions import Trajectory, read_text
 from ..frames import Frames, ImageFolder, frame_folder, numbered
+from ..presets import OTB_ATTRIBUTES
 from ..sequence import Sequence, Target
 from .common import Pending, read_prompt
+from .truth import read_truth
 
-ATTRIBUTES = {
-    "IV": "Illumination Variation",
-    "OPR": "Out-of-Plane Rotation",
-    "SV": "Scale Variation",
-    "OCC": "Occlusion",
-    "DEF": "Deformation",
-    "MB": "Motion Blur",
-    "FM": "Fast Motion",
-    "IPR": "In-Plane Rotation",
-    "OV": "Out-of-View",
-    "BC": "Background Clutters",
-    "LR": "Low Resolution",
-}
 # The first and last frame that the benchmark uses, where that is not the whole folder.
 RANGES = {
     "david": (300, 770),
@@ -41,7 +30,7 @@ _COPY = re.compile(r"(Jogging|Skating2|Human4)[-_.]\d", re.I)
 
 def read(folder: Path) -> Iterator[Pending]:
     if (folder / "groundtruth_rect.txt").is_file():
-        yield partial(read_sequence, folder.name, folder / "groundtruth_rect.txt", folder)
+        yield partial(_read_sequence, folder)
         return
     video, files = video_name(folder.name), {}
     for path in sorted(folder.glob("groundtruth_rect.[0-9].txt")):
@@ -60,7 +49,7 @@ def video_name(name: str) -> str:
 
 def _read_targets(folder: Path, files: dict[str, Path]) -> Sequence:
     video = video_name(folder.name)
-    targets = {key: Target(read_trajectory(path), name=f"{video}-{key}") for key, path in files.items()}
+    targets = {key: Target(read_truth(path), name=f"{video}-{key}") for key, path in files.items()}
     if len(lengths := {len(target.truth) for target in targets.values()}) > 1:
         raise InputError(
             f"The targets in {folder} have {listing(sorted(lengths))} annotations. Each frame needs one line."
@@ -74,26 +63,30 @@ def _read_targets(folder: Path, files: dict[str, Path]) -> Sequence:
 def read_attributes(path: Path) -> tuple[str, ...]:
     """Read a file of OTB's attribute codes, if it exists."""
     codes = re.findall(r"\w+", read_text(path)) if path.is_file() else []
-    return tuple(ATTRIBUTES.get(code, code) for code in codes)
+    return tuple(OTB_ATTRIBUTES.get(code, code) for code in codes)
 
 
-def read_sequence(name: str, annotations: Path, folder: Path | None = None) -> Sequence:
-    truth, choose = read_trajectory(annotations), None
+def _read_sequence(folder: Path) -> Sequence:
+    frames: Frames | None = ImageFolder(place) if (place := frame_folder(folder)) else None
+    truth, frames = in_range(folder.name, read_truth(folder / "groundtruth_rect.txt", frames), frames)
+    return Sequence.single(
+        folder.name,
+        Target(truth, prompt=read_prompt(folder)),
+        frames,
+        attributes=read_attributes(folder / "attrs.txt"),
+        video=video_name(folder.name),
+        layout="otb",
+    )
+
+
+def in_range(name: str, truth: Trajectory, frames: Frames | None) -> tuple[Trajectory, Frames | None]:
+    """Cut one of OTB's partly used sequences to the frames that the benchmark uses."""
     if span := RANGES.get(name.lower()):
         if len(truth) == span[1]:  # annotated from frame 1, though the benchmark may start later
             truth = truth.take(np.arange(span[0] - 1, span[1]))
-        if len(truth) == span[1] - span[0] + 1:
-            choose = partial(_in_range, *span)
-    if folder is None:
-        return Sequence.single(name, truth, video=video_name(name))
-    place = frame_folder(folder)
-    return Sequence.single(
-        name,
-        Target(truth, prompt=read_prompt(folder)),
-        ImageFolder(place, choose) if place else None,
-        attributes=read_attributes(folder / "attrs.txt"),
-        video=video_name(name),
-    )
+        if len(truth) == span[1] - span[0] + 1 and isinstance(frames, ImageFolder):
+            frames = ImageFolder(frames.location, partial(_in_range, *span))
+    return truth, frames
 
 
 def _in_range(first: int, last: int, names: list[str]) -> list[str]:

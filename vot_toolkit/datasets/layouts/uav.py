@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from ..frames import ImageFolder, numbered
 from ..sequence import Sequence
-from .annotations import read_text_sequence
-from .common import Pending, annotation_files
+from .annotations import TextFolder
+from .common import Pending
 
 # Each set's preset, its folder in data_seq/, and how many frames of the full video each frame stands for.
 _SETS = {
@@ -26,17 +25,16 @@ def read(folder: Path) -> Iterator[Pending]:
         folder = next(filter(Path.is_dir, (folder / "anno" / name for name in _SETS)), folder)
     if folder.parent.name == "anno" and folder.name in _SETS:
         preset, videos, step = _SETS[folder.name]
-        for path in annotation_files(folder):
-            yield partial(_read_sequence, path, folder.parents[1] / "data_seq" / videos, step, preset)
+        texts = TextFolder.at(folder)
+        for name in texts.boxes:
+            yield partial(_read_sequence, texts, name, folder.parents[1] / "data_seq" / videos, step, preset)
 
 
-def _read_sequence(path: Path, videos: Path, step: int, preset: str) -> Sequence:
-    sequence, place = read_text_sequence(path), videos / re.sub(r"_\d+$", "", path.stem)
-    span = [(frame - 1) // step + 1 for frame in _ranges().get(path.stem, ())]
+def _read_sequence(texts: TextFolder, name: str, videos: Path, step: int, preset: str) -> Sequence:
+    place = videos / re.sub(r"_\d+$", "", name)
+    span = [(frame - 1) // step + 1 for frame in _ranges().get(name, ())]
     frames = ImageFolder(place, partial(numbered, span[0], span[1]) if span else None)
-    return replace(
-        sequence, channels={"color": frames} if place.is_dir() else {}, video=place.name, benchmark=preset
-    )
+    return texts.read(name, frames if place.is_dir() else None, video=place.name, benchmark=preset)
 
 
 @cache

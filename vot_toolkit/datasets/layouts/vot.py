@@ -13,6 +13,7 @@ from ...errors import InputError
 from ...regions import Region, read_numbers, read_trajectory
 from ..frames import Frames, ImageFolder, find_frames, frame_folder, frame_number, list_names, natural_order
 from ..sequence import CHANNELS, Sequence, Target
+from . import mot
 from .common import (
     Pending,
     frame_rate,
@@ -23,6 +24,7 @@ from .common import (
     read_properties,
     whole_number,
 )
+from .truth import MotRowsError, read_truth
 
 MAX_FRAMES = 1_000_000
 _TARGET_FILE = re.compile(r"groundtruth_([^_].*)\.txt")
@@ -30,23 +32,41 @@ _IGNORE_FILE, _START_MASK_FILE = "groundtruth__ignore.txt", "first_frame_segm.tx
 
 
 def read(folder: Path) -> Iterator[Pending]:
-    if (folder / "groundtruth.txt").is_file() or any(map(_TARGET_FILE.fullmatch, list_names(folder))):
-        yield partial(read_video, folder)
+    if (folder / "groundtruth.txt").is_file() or _target_ids(list_names(folder)):
+        yield partial(_read_folder, folder)
 
 
-def read_video(folder: Path) -> Sequence:
+def _target_ids(names: list[str]) -> list[str]:
+    """As in the official toolkit, files of targets come before groundtruth.txt.
+
+    Without that toolkit's `sequence` file, a lone groundtruth_car.txt is a plain annotation file, and
+    groundtruth_old.txt beside groundtruth.txt is a stray copy.
+    """
+    ids = sorted((match[1] for match in map(_TARGET_FILE.fullmatch, names) if match), key=natural_order)
+    return ids if "sequence" in names or (len(ids) > 1 and "groundtruth.txt" not in names) else []
+
+
+def _read_folder(folder: Path) -> Sequence:
+    try:
+        return _read_video(folder)
+    except MotRowsError:
+        if not (folder / "groundtruth.txt").is_file():
+            raise
+        return mot.read_video(folder.name, folder / "groundtruth.txt", find_frames(folder))
+
+
+def _read_video(folder: Path) -> Sequence:
     names, about = list_names(folder), folder / "sequence"
     metadata = read_properties(about) if "sequence" in names else {}
     width, height, stated = (whole_number(metadata, key, about) for key in ("width", "height", "length"))
-    # As in the official toolkit, files of targets come before groundtruth.txt. Without that toolkit's
-    # `sequence` file, one such as groundtruth_old.txt beside it is a stray copy.
-    keys = [match[1] for name in sorted(names, key=natural_order) if (match := _TARGET_FILE.fullmatch(name))]
-    keys = keys if metadata or "groundtruth.txt" not in names else []
+    keys, frames = _target_ids(names), find_frames(folder)
     files = {key: folder / f"groundtruth_{key}.txt" for key in keys} or {"1": folder / "groundtruth.txt"}
     prompt = read_prompt(folder) if len(files) == 1 else None
     targets = {
         key: Target(
-            read_trajectory(path), prompt=prompt, name=f"{folder.name}_{key}" if len(keys) > 1 else ""
+            read_truth(path, frames, stated),
+            prompt=prompt,
+            name=f"{folder.name}_{key}" if len(keys) > 1 else "",
         )
         for key, path in files.items()
     }
@@ -83,7 +103,7 @@ def _layout(names: list[str], has_target_ids: bool, has_depth: bool) -> str:
         return "didi"
     if has_depth:
         return "rgbd-anchors" if "anchor.value" in names else "rgbd"
-    return "tnl2k" if "language.txt" in names and "imgs" in names else ""
+    return "tnl2k" if "language.txt" in names and "imgs" in names else "vot"
 
 
 def _channels(folder: Path, metadata: dict[str, str], length: int) -> dict[str, Frames]:

@@ -1,0 +1,97 @@
+"""Files of ground truth as people write them: with a column of frame numbers, as MOT rows, or as JSON."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from ...errors import InputError
+from ...regions import Trajectory, read_table, read_text, read_trajectory
+from ...regions.text import parse_trajectory
+from ..frames import Frames
+from ..sequence import Target
+
+
+class MotRowsError(InputError):
+    """The file holds MOT rows that are not simply one target's box on every frame."""
+
+
+class _Labels(msgspec.Struct):
+    gt_rect: list[list[float] | None]
+    exist: list[float | bool] | None = None
+
+
+def read_truth(path: Path, frames: Frames | None = None, length: int = 0) -> Trajectory:
+    """Read one region per frame. The number of `frames`, or `length`, can show that blank lines are stray."""
+    try:
+        truth = read_trajectory(path)
+    except InputError:
+        if (mended := _numbered_rows(path) or _without_blank_lines(path, frames, length)) is None:
+            raise
+        return mended
+    return truth if truth.polygons is None else _numbered_rows(path) or truth
+
+
+def is_label_file(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and '"gt_rect"' in read_text(path)
+
+
+def read_labels(path: Path) -> Target:
+    """Read Anti-UAV's JSON: each frame's box is in `gt_rect`, and `exist` says if it has the target."""
+    try:
+        labels = msgspec.convert(json.loads(read_text(path)), _Labels)  # only json accepts NaN
+        truth = Trajectory.from_regions([box if box and any(box) else None for box in labels.gt_rect])
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        raise InputError(f"{path} is not a file of boxes under gt_rect: {error}") from None
+    return Target(truth, None if labels.exist is None else np.array(labels.exist) == 0)
+
+
+def _without_blank_lines(path: Path, frames: Frames | None, length: int) -> Trajectory | None:
+    """A blank line may also stand for a frame, so the count must settle it, or double spacing throughout."""
+    lines = read_text(path).strip().split("\n")
+    filled = [line for line in lines if line.strip(" \t,;")]
+    double_spaced = len(filled) > 2 and filled == lines[::2]
+    if len(filled) < len(lines):
+        count = length or (len(frames) if frames else 0)
+        with suppress(ValueError):
+            truth = parse_trajectory("\n".join(filled))
+            return truth if len(truth) == count or (double_spaced and not count) else None
+    return None
+
+
+def _numbered_rows(path: Path) -> Trajectory | None:
+    """Read a file whose rows begin with their frame's number; give None for any other."""
+    try:
+        table = read_table(path, skip_blank=True)
+    except InputError:
+        return None
+    rows, columns = table.shape
+    if columns < 5 or not rows:
+        return None
+    counting = table[0, 0] in (0, 1) and bool((np.diff(table[:, 0]) == 1).all())
+    if _are_mot_rows(table):
+        if not counting or np.ptp(table[:, 1]) or (columns > 6 and not table[:, 6].all()):
+            raise MotRowsError(f"{path} holds MOT rows of frame, identity, x, y, w, h. Move it to gt/gt.txt.")
+        regions = table[:, 2:6]
+    elif counting and columns % 2:
+        regions = table[:, 1:]
+    else:
+        return None
+    return Trajectory.from_rows(regions.ravel(), np.full(rows, regions.shape[1]), {})
+
+
+def _are_mot_rows(table: np.ndarray) -> bool:
+    """Tell rows of frame, identity, x, y, w, h, confidence and more from polygons."""
+    columns, keys = table.shape[1], table[:, :2]
+    if not 6 <= columns <= 10 or (keys != np.rint(keys)).any() or (table[:, 4:6] < 0).any():
+        return False
+    frames = np.unique(keys[:, 0])
+    if columns > 6 and (np.abs(table[:, 6]) <= 1).all():
+        # A polygon's fourth corner may stay at the image's left edge, but then its first does too.
+        return columns != 8 or frames[-1] > 1
+    # Without a confidence the evidence is the count of frames, which a moving corner can imitate.
+    counted = frames[0] in (0, 1) and len(frames) > 1 and (np.diff(frames) == 1).all()
+    few_identities = 2 * len(np.unique(keys[:, 1])) <= len(keys)
+    return bool(columns in (6, 7, 10) and counted and few_identities)
