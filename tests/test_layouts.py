@@ -101,18 +101,22 @@ def test_otb_targets(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("count", "expected"),
+    ("preset", "count", "expected"),
     [
-        (11, ("Out-of-Plane Rotation", "Low Resolution")),
-        (12, ("Aspect Ratio Change", "Similar Object")),
-        (14, ("Partial Occlusion", "Aspect Ratio Change")),
-        (3, ("attribute 2", "attribute 3")),
+        ("otb", 11, ("Out-of-Plane Rotation", "Low Resolution")),
+        ("dtb70", 11, ("Aspect Ratio Variation", "attribute 11")),
+        ("uav123", 12, ("Aspect Ratio Change", "Similar Object")),
+        ("lasot", 14, ("Partial Occlusion", "Aspect Ratio Change")),
+        ("lasot", 3, ("attribute 2", "attribute 3")),
     ],
 )
-def test_attribute_flags_of_otb_uav123_and_lasot(tmp_path, count, expected):
+def test_attribute_names_come_from_the_benchmark_and_never_from_their_count(
+    tmp_path, preset, count, expected
+):
     write_rows(tmp_path / "anno" / "a.txt", [BOX] * 3)
     write_rows(tmp_path / "anno" / "att" / "a.txt", [[0, 1, *[0] * (count - 3), 1]])
-    assert load_dataset(tmp_path)["a"].attributes == expected
+    assert load_dataset(tmp_path)["a"].attributes == ("attribute 2", f"attribute {count}")
+    assert load_dataset(tmp_path, preset)["a"].attributes == expected
 
 
 def write_lasot(root, name, frames=4):
@@ -231,8 +235,8 @@ def test_mot_has_a_sequence_for_each_identity(tmp_path):
     ("rows", "message"),
     [
         ([(1, 1, *BOX), (1, 1, *BOX)], "frame 1 and identity 1, but that pair has more than one row"),
-        ([(0, 1, *BOX)], "frames go from 1"),
-        ([(1, 1, *BOX), (10**9, 1, *BOX)], "frames go from 1 to 1000000"),
+        ([(-1, 1, *BOX)], "frames go from 0 or 1"),
+        ([(1, 1, *BOX), (10**9, 1, *BOX)], "frames go from 0 or 1 to 1000000"),
         ([(frame, identity, *BOX) for frame in (1, 10**6) for identity in range(99)], "the limit is"),
         ([BOX], "no rows of frame, identity"),
     ],

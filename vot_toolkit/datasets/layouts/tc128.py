@@ -14,12 +14,13 @@ from .truth import read_truth
 
 
 def read(folder: Path) -> Iterator[Pending]:
-    if (folder / f"{folder.name}_gt.txt").is_file():
-        yield partial(_read_sequence, folder)
+    name = folder.name.removeprefix("tpl_")  # as pytracking names the folders
+    if (folder / f"{name}_gt.txt").is_file():
+        yield partial(_read_sequence, name, folder)
 
 
-def _read_sequence(folder: Path) -> Sequence:
-    boxes, span, codes = (folder / f"{folder.name}_{part}.txt" for part in ("gt", "frames", "att"))
+def _read_sequence(name: str, folder: Path) -> Sequence:
+    boxes, span, codes = (folder / f"{name}_{part}.txt" for part in ("gt", "frames", "att"))
     frames: Frames | None = find_frames(folder)
     if span.is_file() and frames is not None:
         ends = read_numbers(span)
@@ -31,7 +32,7 @@ def _read_sequence(folder: Path) -> Sequence:
         else:
             frames = frames.part(max(first - 1, 0), last)
     return Sequence.single(
-        folder.name,
+        name,
         read_truth(boxes, frames),
         frames,
         attributes=read_attributes(codes),
