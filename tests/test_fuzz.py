@@ -15,14 +15,14 @@ from hypothesis import strategies as st
 
 from vot_toolkit import InputError
 from vot_toolkit.analysis import CONVENTIONS
-from vot_toolkit.experiment import read_experiment_file
+from vot_toolkit.configuration import read_experiment_file
+from vot_toolkit.options import TuneArguments
 from vot_toolkit.plugins import Spec
 from vot_toolkit.plugins.trax.messages import Message, parse_region, read_messages
 from vot_toolkit.regions import Overlap, Trajectory
 from vot_toolkit.regions.binary import parse_binary
 from vot_toolkit.regions.plain import parse_plain
 from vot_toolkit.regions.text import parse_trajectory
-from vot_toolkit.tuning import TuningOptions
 from vot_toolkit.tuning.space import parse_space
 
 MEMORY = 100 << 20
@@ -131,7 +131,7 @@ VALUES = [
     "*a",
     "!!set ",
 ]
-KEYS = [*TuningOptions.__struct_fields__, "use", "trax", "params", "grid", "env", "python", "label", "socket"]
+KEYS = [*TuneArguments.__struct_fields__, "use", "trax", "params", "grid", "env", "python", "label", "socket"]
 yaml_values = st.recursive(
     st.sampled_from(VALUES),
     lambda inner: (
@@ -154,7 +154,7 @@ def file(tmp_path_factory):
 def test_experiment_files(file, key, value, ending):
     file.write_text(f"{key}: {value}{ending}", "utf-8")
     try:
-        assert isinstance(read_experiment_file(file, TuningOptions), dict)
+        assert isinstance(read_experiment_file(file, TuneArguments), dict)
     except InputError as error:
         assert "e.yaml" in str(error)
 

@@ -1,58 +1,8 @@
 """Run, score and compare single-object trackers."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
 __version__ = "0.1.0"
 
-if TYPE_CHECKING:
-    from .analysis import Comparison as Comparison
-    from .api import evaluate as evaluate
-    from .api import report as report
-    from .api import score as score
-    from .checks.dataset import check_dataset as check_dataset
-    from .checks.tracker import check_tracker as check_tracker
-    from .datasets import Dataset as Dataset
-    from .datasets import Sequence as Sequence
-    from .datasets import load_dataset as load_dataset
-    from .datasets.downloading import download as download
-    from .datasets.generated import generate_dataset as generate_dataset
-    from .errors import InputError as InputError
-    from .errors import UsageError as UsageError
-    from .packing import pack as pack
-    from .plugins import Frame as Frame
-    from .plugins import load_plugin as load_plugin
-    from .regions import Box as Box
-    from .regions import Mask as Mask
-    from .regions import Polygon as Polygon
-    from .regions import box_overlap as box_overlap
-    from .regions import read_table as read_table
-    from .tuning import tune as tune
-    from .visuals import figure as figure
-    from .visuals import filmstrip as filmstrip
-    from .visuals import render as render
-
-# Names load on first use, so that `vot-run --help` and worker processes import only what they need.
-_EXPORTS = {
-    "analysis": ["Comparison"],
-    "api": ["evaluate", "report", "score"],
-    "checks.dataset": ["check_dataset"],
-    "checks.tracker": ["check_tracker"],
-    "datasets": ["Dataset", "Sequence", "load_dataset"],
-    "datasets.downloading": ["download"],
-    "datasets.generated": ["generate_dataset"],
-    "errors": ["InputError", "UsageError"],
-    "packing": ["pack"],
-    "plugins": ["Frame", "load_plugin"],
-    "regions": ["Box", "Mask", "Polygon", "box_overlap", "read_table"],
-    "tuning": ["tune"],
-    "visuals": ["figure", "filmstrip", "render"],
-}
-__all__ = [name for names in _EXPORTS.values() for name in names]
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _EXPORTS.items():
-        if name in names:
-            return getattr(import_module(f".{module}", __name__), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# __init__.pyi lists the exports. They load on first use, so that the command imports only what it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

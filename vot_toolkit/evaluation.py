@@ -5,7 +5,7 @@ from .arguments import split_names
 from .console import Console
 from .datasets import Dataset
 from .errors import InputError, unknown
-from .experiment import Options
+from .options import EvaluateArguments, TuneArguments
 from .plugins import Spec
 from .protocols import PROTOCOLS
 from .results import home_folder
@@ -13,13 +13,14 @@ from .runner import Resources, run_trackers
 from .tracking import Settings
 
 DEFAULT_FPS = 20.0
-_LIMITS = ("workers", "threads", "scheduler", "timeout", "startup_timeout", "frame_memory")
 
 
-def choose_settings(protocol: str, chosen: Options, dataset: Dataset) -> tuple[Settings, Convention]:
+def choose_settings(
+    protocol: str, chosen: EvaluateArguments | TuneArguments, dataset: Dataset
+) -> tuple[Settings, Convention]:
     """How to run and score one of the chosen protocols; "" stands for the dataset's own."""
-    fps = chosen.realtime
-    if "realtime" in split_names(chosen.protocol):
+    fps = chosen["realtime"]
+    if "realtime" in split_names(chosen["protocol"]):
         fps = (fps or DEFAULT_FPS) if protocol == "realtime" else None
     withheld = any(sequence.withheld for sequence in dataset)
     if protocol in ("", "realtime"):
@@ -30,24 +31,29 @@ def choose_settings(protocol: str, chosen: Options, dataset: Dataset) -> tuple[S
         raise InputError(
             f"{dataset.name} has only first boxes, so it can only be run with --protocol one-pass."
         )
-    if chosen.convention == "all":
+    if chosen["convention"] == "all":
         raise InputError(
             "A run follows one convention. Afterwards, vot-run score --convention all compares them."
         )
-    convention = choose_conventions(chosen.convention, protocol, dataset.preset)[0]
+    convention = choose_conventions(chosen["convention"], protocol, dataset.preset)[0]
     # Only a reset run depends on the convention, so only it goes out of date when that changes.
     deciding = (convention.name, convention.raster) if protocol == "reset" else ("exact", None)
-    return Settings(protocol, *deciding, chosen.scale_start_box, fps), convention
+    return Settings(protocol, *deciding, chosen["scale_start_box"], fps), convention
 
 
 def run_and_score(
-    specs: list[Spec], dataset: Dataset, chosen: Options, settings: Settings, convention: Convention
+    specs: list[Spec], dataset: Dataset, chosen: EvaluateArguments, settings: Settings, convention: Convention
 ) -> Comparison:
     resources = Resources(
-        devices=tuple(name.removeprefix("cuda:") for name in split_names(chosen.devices)),
-        **{key: value for key in _LIMITS if (value := getattr(chosen, key)) is not None},
+        devices=tuple(name.removeprefix("cuda:") for name in split_names(chosen["devices"])),
+        workers=chosen["workers"],
+        threads=chosen["threads"],
+        scheduler=chosen["scheduler"],
+        timeout=chosen["timeout"],
+        startup_timeout=chosen["startup_timeout"],
+        frame_memory=chosen["frame_memory"],
     )
-    preset, results = dataset.preset, home_folder(chosen.results, "results", dataset.name)
+    preset, results = dataset.preset, home_folder(chosen["results"], "results", dataset.name)
     usual = preset.repetitions if preset and preset.protocol == settings.name else 1
     with Console() as console:
         failed = run_trackers(
@@ -57,9 +63,9 @@ def run_and_score(
             settings,
             resources=resources,
             progress=console,
-            repetitions=chosen.repetitions or usual,
-            seed=chosen.seed,
-            force=chosen.force,
+            repetitions=chosen["repetitions"] or usual,
+            seed=chosen["seed"],
+            force=chosen["force"],
         )
     finished = [spec.name for spec in specs if spec.name not in failed]
     realtime = bool(settings.realtime)

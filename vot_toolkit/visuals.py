@@ -1,13 +1,17 @@
 """Single figures, filmstrips and videos."""
 
-from collections.abc import Iterable, Mapping
+from __future__ import annotations
+
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .analysis import Comparison
-from .arguments import PathLike, split_names
+from .api import wanted_experiment
+from .arguments import PathLike, with_defaults
 from .datasets import Dataset
 from .errors import InputError, listing
+from .options import FilmstripOptions, RenderOptions, StyleOptions
 from .reporting.clip import Clip, read_clip
 from .reporting.style import Style, View
 from .results import folder_name, home_folder
@@ -15,8 +19,8 @@ from .workspace import open_inputs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from typing_extensions import Unpack
 
-Frames = Iterable[int] | str | int | None
 _FIGURE_SUFFIXES = (".pdf", ".png", ".svg")
 
 
@@ -27,14 +31,12 @@ def figure(
     columns: int = 1,
     sequence: str | None = None,
     footnote: bool = True,
-    baseline: str | None = None,
-    highlight: Iterable[str] | str | None = None,
-    names: Mapping[str, str] | None = None,
-) -> "Figure":
-    """One of a report's figures, such as "ranking", or the "timeline" of a `sequence`, to edit or save."""
+    **options: Unpack[StyleOptions],
+) -> Figure:
+    """Draw one of a report's figures, such as "ranking" or a `sequence`'s "timeline", to edit or save."""
     from .reporting.figures import draw_figure
 
-    view = View(comparison, Style(baseline, split_names(highlight), dict(names or {})))
+    view = View(comparison, Style.from_options(with_defaults(StyleOptions, options)))
     return draw_figure(view, name, columns, sequence, footnote)
 
 
@@ -42,44 +44,32 @@ def filmstrip(
     dataset: PathLike | Dataset,
     results: PathLike | None = None,
     trackers: Iterable[str] | str = (),
-    *,
-    frames: Frames = None,
-    columns: int = 2,
-    zoom: bool = False,
-    **options: Any,
-) -> "Figure":
-    """What `render` writes to a PDF file, to edit or save."""
+    **options: Unpack[FilmstripOptions],
+) -> Figure:
+    """Draw the filmstrip that `render` writes to a PDF file, to edit or save."""
     from .reporting.figures.filmstrip import draw_filmstrip
 
-    clip = _clip(*open_inputs(dataset, results, options.pop("preset", None)), trackers, **options)
-    return draw_filmstrip(clip, None if frames is None else clip.frames(frames), columns, zoom)
+    options = with_defaults(FilmstripOptions, options)
+    clip, frames = _clip(*open_inputs(dataset, results, options["preset"]), trackers, options)
+    return draw_filmstrip(clip, frames, options["columns"], options["zoom"])
 
 
 def render(
     dataset: PathLike | Dataset,
     results: PathLike | None = None,
     trackers: Iterable[str] | str = (),
-    *,
-    out: PathLike | None = None,
-    frames: Frames = None,
-    fps: float = 30,
-    columns: int = 2,
-    zoom: bool = False,
-    **options: Any,
+    **options: Unpack[RenderOptions],
 ) -> Path:
-    """Draw trackers on a sequence: a video or a filmstrip, by the suffix of `out`. Gives the file's path.
-
-    The other options are `sequence`, `run`, `protocol`, `preset`, `highlight` and `names`.
-    """
+    """Draw trackers on a sequence, as a video or a filmstrip by the suffix of `out`, and return the path."""
     from .reporting.figures.export import DPI
     from .reporting.figures.filmstrip import draw_filmstrip
     from .reporting.video import CODECS, write_video
 
-    data, folder = open_inputs(dataset, results, options.pop("preset", None))
-    clip = _clip(data, folder, trackers, **options)
-    chosen = None if frames is None else clip.frames(frames)
-    path = home_folder(out, "reports", data.name)
-    if not out or path.is_dir():
+    options = with_defaults(RenderOptions, options)
+    data, folder = open_inputs(dataset, results, options["preset"])
+    clip, frames = _clip(data, folder, trackers, options)
+    path = home_folder(options["out"], "reports", data.name)
+    if not options["out"] or path.is_dir():
         path /= f"{folder_name(clip.sequence.name)}.mp4"
     if path.suffix.lower() not in (*CODECS, *_FIGURE_SUFFIXES):
         raise InputError(
@@ -88,29 +78,24 @@ def render(
         )
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix.lower() in CODECS:
-        write_video(clip, chosen, path, fps)
+        write_video(clip, frames, path, options["fps"])
     else:
-        draw_filmstrip(clip, chosen, columns, zoom).savefig(path, dpi=DPI)
+        draw_filmstrip(clip, frames, options["columns"], options["zoom"]).savefig(path, dpi=DPI)
     return path
 
 
 def _clip(
-    dataset: Dataset,
-    results: Path,
-    trackers: Iterable[str] | str,
-    sequence: str | None = None,
-    run: int | None = None,
-    protocol: str | None = None,
-    highlight: Iterable[str] | str | None = None,
-    names: Mapping[str, str] | None = None,
-) -> Clip:
-    if sequence is None and len(dataset) > 1:
+    dataset: Dataset, results: Path, trackers: Iterable[str] | str, options: FilmstripOptions
+) -> tuple[Clip, list[int] | None]:
+    """Read what is to be drawn. The frames are None unless some were chosen."""
+    if options["sequence"] is None and len(dataset) > 1:
         raise InputError(f"Choose one with --sequence: {listing((one.name for one in dataset), 20)}.")
-    return read_clip(
-        dataset.select([sequence or dataset[0].name]),
+    clip = read_clip(
+        dataset.select([options["sequence"] or dataset[0].name]),
         results,
         [trackers] if isinstance(trackers, str) else list(trackers),
-        protocol,
-        run,
-        Style(None, split_names(highlight), dict(names or {})),
+        *wanted_experiment(options),
+        options["run"],
+        Style.from_options(options),
     )
+    return clip, None if options["frames"] is None else clip.frames(options["frames"])

@@ -3,14 +3,15 @@
 import tempfile
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..arguments import with_defaults
 from ..datasets import Sequence, load_dataset
 from ..datasets.generated import generate_dataset
 from ..errors import InputError
-from ..experiment import tracker_specs
+from ..options import TimeLimitOptions
 from ..plugins import Spec
 from ..regions import Kind, exact_overlap
 from ..regions.text import parse_trajectory
@@ -18,22 +19,24 @@ from ..results.runs import CONFIDENCES, REGIONS, TIMES
 from ..runner import Resources
 from ..runner.jobs import Job, Outcome
 from ..runner.supervisor import Worker
+from ..tracker_entries import tracker_specs
 from ..tracking import Settings
 from . import Findings
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 FRAMES = 12
 SEEDS = (1, 1, 2)
 
 
-def check_tracker(
-    tracker: Any, timeout: float = Resources.timeout, startup_timeout: float = Resources.startup_timeout
-) -> Findings:
+def check_tracker(tracker: Any, **limits: "Unpack[TimeLimitOptions]") -> Findings:
     """What a spec or a class answers, how fast, and whether it repeats itself; or else its own error."""
     findings = Findings([], [])
     with tempfile.TemporaryDirectory() as folder:
         sequence = load_dataset(generate_dataset(folder, sequences=1))[0]
         sequence = Sequence.single(sequence.name, sequence.truth.take(np.arange(FRAMES)), sequence.frames)
-        with closing(Worker(Resources(timeout=timeout, startup_timeout=startup_timeout))) as worker:
+        with closing(Worker(Resources(**with_defaults(TimeLimitOptions, limits)))) as worker:
             for spec in tracker_specs(tracker, Path.cwd()):
                 _try(spec, sequence, worker, findings)
     return findings

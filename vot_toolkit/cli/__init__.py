@@ -13,8 +13,14 @@ import sys
 from .. import __version__
 from ..errors import InputError, unknown
 from . import checking, data, detection, listing, rendering, running, scoring
+from .parser import Command, CommandGroup, add_commands, keywords
 
 INCOMPLETE, BAD_INPUT, INTERRUPTED = 1, 2, 130
+COMMANDS: dict[str, Command | CommandGroup] = {
+    name: command
+    for module in (running, scoring, rendering, detection, data, checking, listing)
+    for name, command in module.COMMANDS.items()
+}
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -22,8 +28,8 @@ def main(arguments: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        options = _parse(sys.argv[1:] if arguments is None else arguments)
-        return options.run(options)
+        parsed = _parse(sys.argv[1:] if arguments is None else arguments)
+        return parsed.command.run(**keywords(parsed.occurrences))
     except InputError as error:
         return _stop(BAD_INPUT, f"Error: {error}")
     except BrokenPipeError:  # as with `| head`
@@ -49,13 +55,11 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         "Exit status: 0 done, 1 some run or score is incomplete, 2 bad usage or input.",
     )
     parser.add_argument("--version", action="version", version=f"vot-run {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (running, scoring, rendering, detection, data, checking, listing):
-        module.add_commands(commands)
+    add_commands(parser, COMMANDS)
     if arguments and arguments[0].lower().endswith((".yaml", ".yml")):
         arguments = ["evaluate", *arguments]
-    if arguments and not arguments[0].startswith("-") and arguments[0] not in commands.choices:
-        raise unknown("command", arguments[0], commands.choices)
+    if arguments and not arguments[0].startswith("-") and arguments[0] not in COMMANDS:
+        raise unknown("command", arguments[0], COMMANDS)
     return parser.parse_args(arguments or ["--help"])
 
 

@@ -1,17 +1,12 @@
 """The command that shows what can be named in the others."""
 
-import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from .common import add_command
+from .parser import Command
 
 
-def add_commands(commands: Any) -> None:
-    add_command(commands, "list", _list, "show the trackers, detectors, presets and conventions")
-
-
-def _list(options: argparse.Namespace) -> int:
+def _list() -> int:
     from ..analysis import CONVENTIONS
     from ..datasets import PRESETS
     from ..plugins.loading import TRACKERS
@@ -33,7 +28,7 @@ def _list(options: argparse.Namespace) -> int:
 
 
 def _plugins(group: str) -> Iterator[tuple[str, str]]:
-    """Each one's summary, and then its parameters with their defaults."""
+    """Yield two rows for each plug-in: its summary, and its parameters with their defaults."""
     import inspect
 
     from ..plugins import Spec
@@ -53,5 +48,8 @@ def _plugins(group: str) -> Iterator[tuple[str, str]]:
 def _settings(preset: Any) -> str:
     parts = [preset.protocol, f"convention {preset.convention}"]
     parts += ["EAO over {}–{}".format(*preset.eao_interval)] if preset.eao_interval else []
-    parts += [f"{preset.repetitions} repetitions"] * (preset.repetitions > 1)
+    parts += [f"{preset.repetitions} repetitions"] if preset.repetitions > 1 else []
     return ", ".join(parts)
+
+
+COMMANDS = {"list": Command("show the trackers, detectors, presets and conventions", _list)}

@@ -36,7 +36,7 @@ class Clip:
         """The trackers that failed on this frame, or still wait for their restart."""
         return [look for look, own in self.answers.items() if _waits(own.kinds, frame)]
 
-    def frames(self, chosen: Iterable[int] | str | int) -> list[int]:
+    def frames(self, chosen: Iterable[int | str] | str | int) -> list[int]:
         """From numbers, or from a text such as "0,40,100-120"."""
         frames: list[int] = []
         for part in str(chosen).split(",") if isinstance(chosen, str | int) else map(str, chosen):
@@ -55,7 +55,13 @@ class Clip:
 
 
 def read_clip(
-    dataset: Dataset, results: Path, trackers: list[str], protocol: str | None, run: int | None, style: Style
+    dataset: Dataset,
+    results: Path,
+    trackers: list[str],
+    protocol: str | None,
+    realtime: bool,
+    run: int | None,
+    style: Style,
 ) -> Clip:
     """`dataset` holds one sequence. `run` is a repetition or an anchor's frame; by default the first."""
     sequence = dataset[0]
@@ -63,8 +69,7 @@ def read_clip(
         raise InputError(
             problem if sequence.frames else f"{sequence.name} has annotations but no frames to draw on."
         )
-    realtime = protocol == "realtime"
-    chosen = select(results, dataset, trackers, None if realtime else protocol, realtime)
+    chosen = select(results, dataset, trackers, protocol, realtime)
     readings = {
         name: read_experiment(one, dataset, chosen.protocol) for name, one in chosen.experiments.items()
     }

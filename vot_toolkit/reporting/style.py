@@ -1,10 +1,13 @@
 """How a report presents its trackers."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from ..analysis import Comparison, Difference, Measure, TrackerScores
+from ..arguments import split_names
 from ..errors import InputError, lookup
 
 # From Okabe and Ito's and from Tol's colour-blind-safe schemes. The two lengths share no factor,
@@ -24,7 +27,26 @@ class Style:
     """The tracker that an ablation table measures the others against."""
     highlight: list[str] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)
-    """Display names, by tracker."""
+    """The display names, by tracker."""
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "Style":
+        return cls(options.get("baseline"), split_names(options["highlight"]), dict(options["names"] or {}))
+
+    def check(self, trackers: Iterable[str]) -> None:
+        """Refuse a style that names a tracker which is not among these."""
+        known = dict.fromkeys(trackers)
+        for name in [*filter(None, [self.baseline]), *self.highlight, *self.names]:
+            lookup("tracker", name, known)
+
+    def limited_to(self, trackers: Container[str]) -> "Style":
+        """The style without what it says of other trackers, such as those that failed to run."""
+        return replace(
+            self,
+            baseline=self.baseline if self.baseline in trackers else None,
+            highlight=[name for name in self.highlight if name in trackers],
+            names={name: shown for name, shown in self.names.items() if name in trackers},
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +75,7 @@ class Entry(Look):
 
 def choose_looks(uses_ground_truth: dict[str, bool], style: Style) -> dict[str, Look]:
     """For these trackers. Looks go by name and not by rank, so every protocol and convention has the same."""
-    for name in [*filter(None, [style.baseline]), *style.highlight, *style.names]:
-        lookup("tracker", name, uses_ground_truth)
+    style.check(uses_ground_truth)
     labels = {name: " ".join(str(style.names.get(name, "")).split()) or name for name in uses_ground_truth}
     if twice := [label for label, count in Counter(labels.values()).items() if count > 1]:
         raise InputError(f"Two trackers would be shown as '{twice[0]}'. Give each a name of its own.")

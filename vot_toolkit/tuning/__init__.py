@@ -2,30 +2,26 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
-
-import msgspec
+from typing import TYPE_CHECKING, Any
 
 from ..analysis import Comparison, Measure
 from ..analysis.scores import ranked_measures
 from ..api import evaluate, report
-from ..arguments import PathLike, split_names
+from ..arguments import PathLike, only, split_names
+from ..configuration import choose_options
 from ..datasets import Dataset, load_dataset
 from ..errors import InputError, lookup
 from ..evaluation import choose_settings
-from ..experiment import Names, Options, choose_options, tracker_specs
+from ..options import EvaluateArguments, TuneArguments, TuneOptions
 from ..plugins import Spec
 from ..results import folder_name, home_folder
+from ..tracker_entries import tracker_specs
 from .search import Trial, run_search, spelled
 from .space import parse_space
 from .split import split
 
-
-class TuningOptions(Options, kw_only=True):
-    search: dict[str, Any] | None = None
-    trials: Annotated[int, msgspec.Meta(ge=1, le=10_000)] = 24
-    held_out: Names | None = None
-    measure: str | None = None
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 @dataclass
@@ -38,26 +34,32 @@ class Tuning:
     """The winner, named `<tracker>-tuned`, and the tracker as it was given, on the held-out sequences."""
 
 
-def tune(dataset: PathLike | Dataset | None = None, tracker: Any = None, **options: Any) -> Tuning:
+def tune(
+    dataset: PathLike | Dataset | None = None,
+    tracker: Any = None,
+    *,
+    protocol: str | None = None,
+    **options: "Unpack[TuneOptions]",
+) -> Tuning:
     """Takes the options of `evaluate`, and `search`, `trials`, `held_out` and `measure`.
 
     `search` maps parameters to a list of values, or to a range such as `{"low": 0.5, "high": 4.0}`.
     """
-    chosen = choose_options(dataset, tracker, options, TuningOptions)
-    spec, *others = tracker_specs(chosen.trackers, Path.cwd())
-    if others or len(split_names(chosen.protocol)) > 1:
+    chosen = choose_options(
+        dataset, tracker, {**options, "protocol": protocol} if protocol else options, TuneArguments
+    )
+    spec, *others = tracker_specs(chosen["trackers"], Path.cwd())
+    if others or len(split_names(chosen["protocol"])) > 1:
         raise InputError("tune takes one tracker, without a grid, and one protocol.")
-    if chosen.baseline or chosen.highlight or chosen.names:
-        raise InputError("tune takes no baseline, highlight or names. Use vot-run report on its results.")
-    if not chosen.search:
+    if not chosen["search"]:
         raise InputError("Give a parameter to search, such as --search window=1.5:4.0.")
-    spaces = {name: parse_space(name, given) for name, given in chosen.search.items()}
-    data = load_dataset(chosen.dataset, chosen.preset, chosen.sequences)
-    tuning_set, test_set = split(data, split_names(chosen.held_out), chosen.seed)
+    spaces = {name: parse_space(name, given) for name, given in chosen["search"].items()}
+    data = load_dataset(chosen["dataset"], chosen["preset"], chosen["sequences"])
+    tuning_set, test_set = split(data, split_names(chosen["held_out"]), chosen["seed"])
     measure = _measure(chosen, data)
     place = Path(f"tune-{folder_name(spec.name)}")
-    results = home_folder(chosen.results, "results", data.name) / place
-    shared: dict[str, Any] = {key: getattr(chosen, key) for key in Options.__struct_fields__}
+    results = home_folder(chosen["results"], "results", data.name) / place
+    shared: dict[str, Any] = {**only(EvaluateArguments, chosen)}
     shared |= {"report": False, "sequences": None}
 
     def run(specs: list[Spec], sequences: Dataset, folder: str) -> Comparison:
@@ -65,7 +67,12 @@ def tune(dataset: PathLike | Dataset | None = None, tracker: Any = None, **optio
         return evaluate(**shared)
 
     trials = run_search(
-        spec, spaces, chosen.trials, chosen.seed, measure, lambda specs: run(specs, tuning_set, "trials")
+        spec,
+        spaces,
+        chosen["trials"],
+        chosen["seed"],
+        measure,
+        lambda specs: run(specs, tuning_set, "trials"),
     )
     scored = [trial for trial in trials if trial.score is not None]
     best = (max if measure.higher_is_better else min)(scored, key=lambda t: t.score or 0, default=None)
@@ -84,17 +91,17 @@ def tune(dataset: PathLike | Dataset | None = None, tracker: Any = None, **optio
     )
     if failed := len(trials) - len(scored):
         comparison.problems.append(f"{failed} of the {len(trials)} trials gave no score.")
-    if chosen.report and comparison.trackers:
+    if (out := chosen["report"]) and comparison.trackers:
         default = home_folder(None, "reports", data.name) / place
         baseline = spec.name if len(comparison.trackers) > 1 else None
-        report(comparison, out=default if chosen.report is True else chosen.report, baseline=baseline)
+        report(comparison, out=default if out is True else out, baseline=baseline)
     return Tuning(trials, best, tuning_set, comparison)
 
 
-def _measure(chosen: TuningOptions, dataset: Dataset) -> Measure:
+def _measure(chosen: TuneArguments, dataset: Dataset) -> Measure:
     """The one asked for, or else the one that ranks trackers."""
     if any(sequence.withheld for sequence in dataset):
         raise InputError(f"{dataset.name} has only first boxes, so no trial could be scored.")
-    settings, convention = choose_settings("".join(split_names(chosen.protocol)), chosen, dataset)
+    settings, convention = choose_settings("".join(split_names(chosen["protocol"])), chosen, dataset)
     measures = {measure.key: measure for measure in ranked_measures(settings.name, convention)}
-    return lookup("measure", chosen.measure or next(iter(measures)), measures)
+    return lookup("measure", chosen["measure"] or next(iter(measures)), measures)

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from ..errors import InputError
-from ..experiment import checked
+from ..validation import checked_struct
 from ..yamltext import parse_yaml
 
 DIGITS = 4
@@ -47,7 +47,7 @@ def parse_space(name: str, given: Any) -> Range | Choice:
     if not isinstance(given, Mapping):
         raise InputError(f"Give {name} several values to try, or a range such as 0.5:4.0, not {given!r:.80}.")
     try:
-        found = checked(given, Range, "key")
+        found = checked_struct(given, Range, "key")
     except InputError as error:
         raise InputError(f"The range of {name}: {error}") from None
     if not (0 if found.log else -math.inf) < found.low < found.high < math.inf:
