@@ -86,10 +86,7 @@ def estimates(
     for measure in measures:
         key, value = measure.key, float(values[measure.key])
         unseen = float(with_more[key]) - value
-        if measure.share and not unseen and (value == 0 or value > 1 - 1e-12):
-            # Every video is at the same end of the scale, yet this share of them might be at the other.
-            unseen = -np.expm1(-UNSEEN_EVENTS / videos[key]) * (-1 if value else 1)
-        found[key] = Estimate(value, videos[key], left_out[key], resampled.get(key), float(unseen))
+        found[key] = Estimate(value, videos[key], left_out[key], resampled.get(key), unseen)
     return found
 
 
