@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -20,7 +19,6 @@ from . import Findings
 
 Size = tuple[int, int]
 _SHAPES = {Kind.BOX: "box", Kind.POLYGON: "polygon", Kind.MASK: "mask"}
-_BATCH = 256
 
 
 def check_dataset(
@@ -31,53 +29,52 @@ def check_dataset(
     data, problems = read_dataset(dataset, preset, names)
     if problems and names:  # a name may be that of a sequence that could not be read
         data, names = data.select(data.all_lengths.keys() & names), []
-    data = load_dataset(data, preset, names)
+    data = load_dataset(data, sequences=names)
     if not len(data):
         return Findings([f"No sequence of {data.path} can be read."], problems)
-    filmed = any(sequence.frames is not None for sequence in data)
-    sizes: dict[str, Size] = {}
-    with Console("Checking") as console, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        decoder = _Decoder(pool, console, sum(map(len, data)))
-        for sequence in data:
-            if filmed and (problem := sequence.frame_problem()):
-                problems.append(problem)
-            elif filmed:
-                problems += _frame_problems(sequence, decoder.sizes(sequence))
-            if size := _size_if_known(sequence):
-                sizes[sequence.name] = size
+    has_frames = any(video.channels for video in data.videos)
+    if has_frames:
+        problems += [problem for sequence in data if (problem := sequence.frame_problem())]
+        problems += _image_problems(data.videos)
+    sizes = {sequence.name: size for sequence in data if (size := _size_if_known(sequence))}
     problems += [
         problem for sequence in data for problem in _truth_problems(sequence, sizes.get(sequence.name))
     ]
-    return Findings([*_summary(data, sizes, filmed)], list(dict.fromkeys(problems)))
+    return Findings([*_summary(data, sizes, has_frames)], list(dict.fromkeys(problems)))
 
 
-class _Decoder:
-    """Decodes each file once, though the targets of one video share them."""
+def _image_problems(videos: Iterable[Sequence]) -> list[str]:
+    """Decode every frame of every channel once, however many targets share it."""
+    channels = [
+        (video, name, frames)
+        for video in videos
+        for name, frames in video.channels.items()
+        if _count(frames) > 0
+    ]
+    done, total, problems = 0, sum(len(frames) for *_, frames in channels), list[str]()
+    with Console("Checking") as console, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        for video, name, frames in channels:
+            each = pool.map if frames.path(0) else map  # a video file has one decoder
+            decoded = []
+            for outcome in each(partial(_decode, frames), range(len(frames))):
+                decoded.append(outcome)
+                done += 1
+                console.advance(done, total - done)
+            problems += _channel_problems(video, name, decoded)
+    return problems
 
-    def __init__(self, pool: ThreadPoolExecutor, console: Console, total: int) -> None:
-        self._pool, self._console, self._done, self._total = pool, console, 0, total
-        self._location, self._known = Path(), dict[Path | int, Size | str]()
 
-    def sizes(self, sequence: Sequence) -> list[Size | str]:
-        """Each frame's (W, H), or why it cannot be decoded."""
-        frames = sequence.frames
-        assert frames is not None
-        if frames.location != self._location:
-            self._location, self._known = frames.location, {}
-        keys = [frames.path(index) or index for index in range(len(frames))]
-        each = self._pool.map if frames.path(0) else map  # a video has one decoder
-        for first in range(0, len(keys), _BATCH):
-            batch = range(first, min(first + _BATCH, len(keys)))
-            new = [index for index in batch if keys[index] not in self._known]
-            self._known.update(zip((keys[index] for index in new), each(partial(_decode, frames), new)))
-            self._done += len(batch)
-            self._console.advance(self._done, self._total - self._done)
-        return [self._known[key] for key in keys]
+def _count(frames: Frames) -> int:
+    try:
+        return len(frames)
+    except InputError:
+        return 0  # `frame_problem` reports it
 
 
 def _decode(frames: Frames, index: int) -> Size | str:
+    """Give a frame's (W, H), or why it cannot be decoded."""
     try:
-        height, width, _ = frames.read(index).shape
+        height, width = frames.read(index).shape[:2]
     except InputError as error:
         return str(error)
     return width, height
@@ -90,15 +87,17 @@ def _size_if_known(sequence: Sequence) -> Size | None:
         return None
 
 
-def _frame_problems(sequence: Sequence, decoded: list[Size | str]) -> Iterator[str]:
+def _channel_problems(video: Sequence, channel: str, decoded: list[Size | str]) -> Iterator[str]:
     yield from (fault for fault in decoded if isinstance(fault, str))
     sizes = {frame: size for frame, size in enumerate(decoded, 1) if not isinstance(size, str)}
-    expected = sequence.stated_size or next(iter(sizes.values()), (0, 0))
+    # The cameras of further channels may have resolutions of their own.
+    stated = video.stated_size if channel == next(iter(video.channels)) else None
+    expected = stated or next(iter(sizes.values()), (0, 0))
     if odd := [frame for frame, size in sizes.items() if size != expected]:
-        source = "its metadata" if sequence.stated_size else "its first frame"
+        subject = f"The {channel} channel of {video.name}" if len(video.channels) > 1 else video.name
         yield (
-            f"{sequence.name} is {_pixels(expected)} by {source}, but {len(odd)} of its frames differ: "
-            f"frame {odd[0]} is {_pixels(sizes[odd[0]])}."
+            f"{subject} is {_pixels(expected)} by {'its metadata' if stated else 'its first frame'}, but "
+            f"{len(odd)} of its frames differ: frame {odd[0]} is {_pixels(sizes[odd[0]])}."
         )
 
 
@@ -109,17 +108,19 @@ def _truth_problems(sequence: Sequence, size: Size | None) -> Iterator[str]:
         blind := np.flatnonzero((sequence.stated_anchors != 0) & ~sequence.visible)
     ):
         yield f"{sequence.name} has anchors on frames without a target: {listing(blind + 1)}."
-    if size and sequence.visible.any():
-        boxes = sequence.truth.boxes[sequence.visible]
+    if size is None:
+        return
+    for truth in (sequence.truth, *sequence.other_truths):
+        boxes = truth.boxes[sequence.visible & truth.present]
         outside = box_overlap(boxes, (0, 0, *size)) == 0
-        if outside.mean() > 0.5:
+        if 2 * outside.sum() > len(outside):
             yield (
                 f"The target of {sequence.name} lies outside its {_pixels(size)} image on {outside.sum()} of "
                 f"{len(boxes)} frames. Were the frames resized?"
             )
 
 
-def _summary(dataset: Dataset, sizes: dict[str, Size], filmed: bool) -> Iterator[str]:
+def _summary(dataset: Dataset, sizes: dict[str, Size], has_frames: bool) -> Iterator[str]:
     lengths, preset = [len(sequence) for sequence in dataset], dataset.preset
     yield f"{dataset.name}: {dataset.extent}, {sum(lengths)} frames, in {dataset.path}"
     yield f"Lengths: {min(lengths)} to {max(lengths)} frames, median {np.median(lengths):g}"
@@ -127,12 +128,22 @@ def _summary(dataset: Dataset, sizes: dict[str, Size], filmed: bool) -> Iterator
         yield f"Preset: {preset.name} ({preset.protocol} protocol, {preset.convention} convention)"
     else:
         yield "Preset: none"
+    if len(dataset.videos) < len(dataset):
+        most = max(len(video.targets) for video in dataset.videos)
+        yield f"Videos: {len(dataset.videos)}, with up to {most} targets"
+    channels = Counter(name for video in dataset.videos for name in video.channels)
+    if channels.keys() - {"color"}:
+        yield f"Videos with each channel: {_counts(channels, len(channels))}"
+    if prompts := sum(sequence.prompt is not None for sequence in dataset):
+        yield f"Sequences with a prompt: {prompts}"
     counted = Counter(_pixels(sizes[s.name]) if s.name in sizes else "unknown" for s in dataset)
     yield f"Image sizes: {_counts(counted, 6)}"
     kinds = np.bincount(np.concatenate([s.truth.kinds[s.visible] for s in dataset]), minlength=len(Kind))
     shapes = Counter({word: int(kinds[kind]) for kind, word in _SHAPES.items()})
-    shapes["no target"] = sum(int((~sequence.visible).sum()) for sequence in dataset if not sequence.withheld)
-    yield f"Frames by ground truth: {_counts(+shapes, 4)}"
+    public = [sequence for sequence in dataset if not sequence.withheld]
+    shapes["unknown"] = sum(int((s.truth.kinds == Kind.SKIPPED).sum()) for s in public)
+    shapes["no target"] = sum(int((~s.visible).sum()) for s in public) - shapes["unknown"]
+    yield f"Frames by ground truth: {_counts(+shapes, len(shapes))}"
     tags = Counter[str]()
     for sequence in dataset:
         tags.update({tag: int(frames.sum()) for tag, frames in sequence.tags.items() if frames.any()})
@@ -142,23 +153,23 @@ def _summary(dataset: Dataset, sizes: dict[str, Size], filmed: bool) -> Iterator
             yield f"{label}: {_counts(counts, 20)}"
     if anchors := sum(np.count_nonzero(s.stated_anchors) for s in dataset if s.stated_anchors is not None):
         yield f"Anchors: {anchors}"
-    yield from (f"Note: {note}" for note in _notes(dataset, sizes, filmed))
+    yield from (f"Note: {note}" for note in _notes(dataset, sizes, has_frames))
 
 
-def _notes(dataset: Dataset, sizes: dict[str, Size], filmed: bool) -> Iterator[str]:
+def _notes(dataset: Dataset, sizes: dict[str, Size], has_frames: bool) -> Iterator[str]:
     yield from dataset.notes
-    if not filmed:
+    if not has_frames:
         yield "There are no frames, so results can be scored but no tracker can be run."
-    if len(sizes) < len(dataset) and not filmed:
+    if len(sizes) < len(dataset) and not has_frames:
         yield "Without image sizes, only one-pass results can be scored."
     if withheld := [sequence.name for sequence in dataset if sequence.withheld]:
-        yield f"Only the first box of {listing(withheld, 3)} is public: run and pack it for its server."
+        yield f"Only the first region of {listing(withheld, 3)} is public: run and pack it for its server."
     if corners := [s.name for s in dataset if s.name in sizes and _look_like_corners(s, sizes[s.name])]:
         yield f"The boxes of {listing(corners)} look like x1,y1,x2,y2, but are read as x,y,width,height."
 
 
 def _look_like_corners(sequence: Sequence, size: Size) -> bool:
-    """As corners they all fit the image, and as sizes most do not."""
+    """Tell whether the boxes all fit the image as corners, while most do not as sizes."""
     boxes = sequence.truth.boxes[sequence.visible & (sequence.truth.kinds == Kind.BOX)]
     near, far = boxes[:, :2], boxes[:, 2:]
     return bool(((near < far) & (far <= size)).all()) and 2 * (near + far > size).any(axis=1).sum() > len(

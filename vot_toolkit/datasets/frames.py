@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from .images import check_image as check_image
-from .images import image_size, level_range, read_image, read_unchanged, to_bytes
+from .images import image_size, is_turned, level_range, read_image, read_unchanged, to_bytes
 from .video import VideoFile, is_video
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
@@ -34,6 +34,9 @@ class Frames(Protocol):
 
     def path(self, index: int) -> Path | None:
         """Give the frame's own file, if it has one."""
+
+    def plain_path(self, index: int) -> Path | None:
+        """Give the frame's own file, if any program that opens it sees what `read` gives."""
 
     def files(self) -> list[Path]:
         """List all the files that the frames come from."""
@@ -74,6 +77,14 @@ class ImageFolder:
 
     def path(self, index: int) -> Path:
         return self.location / self.names[index]
+
+    def plain_path(self, index: int) -> Path | None:
+        path = self.path(index)
+        return path if self.unchanged or (self._holds_bytes and not is_turned(path)) else None
+
+    @cached_property
+    def _holds_bytes(self) -> bool:
+        return read_image(self.path(0)).dtype == np.uint8
 
     def files(self) -> list[Path]:
         return [self.location / name for name in self.names]

@@ -14,7 +14,8 @@ from ..errors import InputError
 # libjpeg only warns of these, and fills the rest of the frame with grey or noise.
 _DAMAGE = re.compile(r"premature end|bad huffman|bad arithmetic|found marker|\d{3} extraneous", re.I)
 _EXIF_ORIENTATION = 0x0112
-_JPEG_HEADERS = 1 << 17
+_EXIF_MARKS = (b"Exif\0\0", b"eXIf")
+_HEADER_BYTES = 1 << 17
 _LEVELS_16_BIT = 1 << 16
 
 
@@ -24,7 +25,7 @@ def read_image(path: Path) -> np.ndarray:
         data = path.read_bytes()
         if data.startswith(b"\xff\xd8"):
             image = _decode_jpeg(data)
-            if not _is_turned(data):
+            if not _has_rotation(data):
                 return image
         import cv2
 
@@ -51,6 +52,12 @@ def check_image(path: Path) -> None:
                 _decode_jpeg(data, thumbnail=True)
             else:
                 read_image(path)
+
+
+def is_turned(path: Path) -> bool:
+    """Tell whether a JPEG or PNG file has an EXIF rotation, which only some programs apply."""
+    with _naming(path):
+        return _has_rotation(path.read_bytes())
 
 
 def image_size(path: Path) -> tuple[int, int]:
@@ -113,12 +120,12 @@ def _decode_jpeg(data: bytes, thumbnail: bool = False) -> np.ndarray:
         return simplejpeg.decode_jpeg(data, strict=False)
 
 
-def _is_turned(jpeg: bytes) -> bool:
-    if jpeg.find(b"Exif\0\0", 0, _JPEG_HEADERS) < 0:
+def _has_rotation(data: bytes) -> bool:
+    if all(data.find(mark, 0, _HEADER_BYTES) < 0 for mark in _EXIF_MARKS):
         return False
     from PIL import Image
 
-    with Image.open(io.BytesIO(jpeg)) as image:
+    with Image.open(io.BytesIO(data)) as image:
         return image.getexif().get(_EXIF_ORIENTATION, 1) != 1
 
 

@@ -1,18 +1,30 @@
 """A video file as a source of frames, read in either direction in bounded memory."""
 
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, dropwhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..errors import InputError
 
+if TYPE_CHECKING:
+    import av
+
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
 BACKWARD_BYTES = 128 << 20
 """Video decodes only forwards, so a backward run decodes this much at a time."""
-_FAR = 300
+_SEEK_ATTEMPTS = 3
+
+
+class _Index(NamedTuple):
+    length: int
+    keys: dict[int, int]
+    """The number of each key frame that can be sought, by its time stamp."""
 
 
 class VideoFile:
@@ -20,27 +32,26 @@ class VideoFile:
 
     def __init__(self, location: Path) -> None:
         self.location = location
-        self._capture: Any = None
-        self._grabbed = self._last = -1
+        self._decoder: Iterator[tuple[int, av.VideoFrame]] | None = None
+        self._decoded = self._last = -1
         self._held: dict[int, np.ndarray] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_capture": None, "_held": {}}
+        return vars(self) | {"_decoder": None, "_held": {}}
 
     def __bool__(self) -> bool:
         return True  # without counting the frames
 
     def __len__(self) -> int:
-        return len(self._times)
+        return self._index.length
 
     def size(self) -> tuple[int, int]:
-        import cv2
-
-        capture = self._open()
-        return int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        return self._size
 
     def path(self, index: int) -> None:
         return None
+
+    plain_path = path
 
     def files(self) -> list[Path]:
         return [self.location]
@@ -53,63 +64,80 @@ class VideoFile:
         if index not in self._held:
             count = 1
             if index == self._last - 1:
-                width, height = self.size()
+                width, height = self._size
                 count = max(BACKWARD_BYTES // (3 * width * height), 1)
             self._held.clear()
             for frame in range(max(index + 1 - count, 0), index + 1):
                 self._held[frame] = self._decode(frame)
-        if index == len(self) - 1 or index == 0 < self._grabbed:
-            self._capture = None  # a run ends here, and a whole dataset's decoders must not stay open
+        if index == len(self) - 1 or index == 0 < self._decoded:
+            self.close()  # a run ends here
         self._last = index
         return self._held.pop(index)
 
+    def close(self) -> None:
+        """Free the decoder, since those of a whole dataset must not stay open. Reading opens it again."""
+        self._decoder = None
+
     @cached_property
-    def _times(self) -> np.ndarray:
-        """Each frame's time stamp. The frame count in a video's header is only an estimate."""
-        capture, times = self._open(), []
-        while capture.grab():
-            times.append(_time(capture))
-        return np.array(times)
+    def _size(self) -> tuple[int, int]:
+        with self._open() as container:
+            for frame in container.decode(video=0):
+                height, width, _ = _upright(frame).shape
+                return width, height
+        raise InputError(f"{self.location} has no frame that can be decoded. Replace the file.")
+
+    @cached_property
+    def _index(self) -> _Index:
+        """Decode the whole video, because its header and its packets only estimate the number of frames."""
+        with self._open() as container:
+            frames = [(frame.pts, frame.key_frame) for frame in container.decode(video=0)]
+        stamps = [stamp for stamp, _ in frames if stamp is not None]
+        keys = {stamp: number for number, (stamp, key) in enumerate(frames) if key and stamp is not None}
+        return _Index(len(frames), keys if len(set(stamps)) == len(stamps) else {})
 
     def _decode(self, index: int) -> np.ndarray:
-        import cv2
+        passes_key = index > self._decoded + 1 and any(
+            self._decoded < number <= index for number in self._index.keys.values()
+        )
+        if self._decoder is None or index <= self._decoded or passes_key:
+            self._decoder = self._frames_before(index)
+        for number, frame in self._decoder:
+            if number == index:
+                self._decoded = index
+                return _upright(frame)
+        self.close()
+        raise InputError(f"Frame {index + 1} of {self.location} cannot be decoded. Replace the file.")
 
-        if self._capture is None or not self._grabbed <= index <= self._grabbed + _FAR:
-            self._seek(index)
-        while self._grabbed < index and self._capture.grab():
-            self._grabbed += 1
-        decoded, image = self._capture.retrieve()
-        if self._grabbed != index or not decoded:
-            raise InputError(f"Frame {index + 1} of {self.location} cannot be decoded. Replace the file.")
-        return cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+    def _frames_before(self, index: int) -> Generator[tuple[int, "av.VideoFrame"], None, None]:
+        """Give numbered frames, from this one or an earlier one on."""
+        keys = self._index.keys
+        earlier = [stamp for stamp, number in keys.items() if 0 < number <= index]
+        # Seeking may miss in some containers, so the time stamp of the first key frame says where it landed.
+        for stamp in earlier[: -_SEEK_ATTEMPTS - 1 : -1]:
+            with self._open() as container:
+                container.seek(stamp, stream=container.streams.video[0])
+                frames = dropwhile(lambda frame: not frame.key_frame, container.decode(video=0))
+                landed = next(frames, None)
+                if landed is not None and landed.pts in earlier:
+                    yield from enumerate(chain([landed], frames), keys[landed.pts])
+                    return
+        with self._open() as container:
+            yield from enumerate(container.decode(video=0))
 
-    def _seek(self, index: int) -> None:
-        """Go to this frame or an earlier one. Seeking may miss, so the time stamp says where it landed."""
-        import cv2
+    @contextmanager
+    def _open(self) -> Iterator["av.container.InputContainer"]:
+        import av
 
-        self._capture, times, margin = self._capture or self._open(), self._times, 0
-        # Some containers leave their last frames without a time stamp.
-        ordered = times[: np.argmin(np.append(np.diff(times) > 0, False)) + 1]
-        aim = min(index, len(ordered) - 1)
-        while margin < aim:
-            self._capture.set(cv2.CAP_PROP_POS_MSEC, times[aim - margin])
-            landed = np.flatnonzero(times == (_time(self._capture) if self._capture.grab() else np.nan))
-            if len(landed) == 1 and 0 < landed[0] <= aim:
-                self._grabbed = int(landed[0])
-                return
-            margin = 4 * margin + 8
-        self._capture, self._grabbed = self._open(), -1
-
-    def _open(self) -> Any:
-        import cv2
-
-        capture = cv2.VideoCapture(str(self.location), cv2.CAP_FFMPEG)
-        if not capture.isOpened():
+        try:
+            with av.open(str(self.location)) as container:
+                if not container.streams.video:
+                    raise InputError(f"{self.location} holds no pictures. Replace the file.")
+                yield container
+        except av.FFmpegError as error:
             raise InputError(
-                f"{self.location} is not a video that OpenCV can read. Replace it, or extract its frames."
-            )
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        return capture
+                f"{self.location} is not a video that can be read ({error.strerror}). Replace it, or extract "
+                "its frames."
+            ) from None
 
 
 @dataclass(frozen=True)
@@ -136,6 +164,8 @@ class VideoPart:
     def path(self, index: int) -> None:
         return None
 
+    plain_path = path
+
     def files(self) -> list[Path]:
         return self.video.files()
 
@@ -143,14 +173,15 @@ class VideoPart:
         return VideoPart(self.video, start, stop)
 
     def read(self, index: int) -> np.ndarray:
-        return self.video.read(range(self.start, self.stop)[index])
+        image = self.video.read(range(self.start, self.stop)[index])
+        if index == len(self) - 1:
+            self.video.close()  # a run ends here
+        return image
 
 
 def is_video(name: str) -> bool:
     return name.lower().endswith(VIDEO_SUFFIXES)
 
 
-def _time(capture: Any) -> float:
-    import cv2
-
-    return capture.get(cv2.CAP_PROP_POS_MSEC)
+def _upright(frame: "av.VideoFrame") -> np.ndarray:
+    return np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90)))

@@ -25,7 +25,7 @@ RANGES = {
     "tiger1": (6, 354),
 }
 # pysot's users copy a folder with two targets once for each.
-_COPY = re.compile(r"(Jogging|Skating2|Human4)[-_.]\d", re.I)
+_COPY = re.compile(r"(Jogging|Skating2|Human4)[-_.]?\d", re.I)
 
 
 def read(folder: Path) -> Iterator[Pending]:

@@ -1,7 +1,6 @@
 """Files of ground truth as people write them: with a column of frame numbers, as MOT rows, or as JSON."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -9,7 +8,6 @@ import numpy as np
 
 from ...errors import InputError
 from ...regions import Trajectory, read_table, read_text, read_trajectory
-from ...regions.text import parse_trajectory
 from ..frames import Frames
 from ..sequence import Target
 
@@ -28,9 +26,9 @@ def read_truth(path: Path, frames: Frames | None = None, length: int = 0) -> Tra
     try:
         truth = read_trajectory(path)
     except InputError:
-        if (mended := _numbered_rows(path) or _without_blank_lines(path, frames, length)) is None:
-            raise
-        return mended
+        if numbered := _numbered_rows(path):
+            return numbered
+        return read_trajectory(path, length or (len(frames) if frames else _double_spaced_length(path)))
     return truth if truth.polygons is None else _numbered_rows(path) or truth
 
 
@@ -48,17 +46,10 @@ def read_labels(path: Path) -> Target:
     return Target(truth, None if labels.exist is None else np.array(labels.exist) == 0)
 
 
-def _without_blank_lines(path: Path, frames: Frames | None, length: int) -> Trajectory | None:
-    """A blank line may also stand for a frame, so the count must settle it, or double spacing throughout."""
+def _double_spaced_length(path: Path) -> int | None:
+    """Count the lines of a file in which every second one is blank, as after doubled carriage returns."""
     lines = read_text(path).strip().split("\n")
-    filled = [line for line in lines if line.strip(" \t,;")]
-    double_spaced = len(filled) > 2 and filled == lines[::2]
-    if len(filled) < len(lines):
-        count = length or (len(frames) if frames else 0)
-        with suppress(ValueError):
-            truth = parse_trajectory("\n".join(filled))
-            return truth if len(truth) == count or (double_spaced and not count) else None
-    return None
+    return len(lines[::2]) if len(lines) > 3 and not "".join(lines[1::2]).strip() else None
 
 
 def _numbered_rows(path: Path) -> Trajectory | None:
