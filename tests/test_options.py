@@ -10,8 +10,10 @@ from support import BOX, vot_run, write_rows, write_run, write_sequence
 
 import vot_toolkit
 from vot_toolkit import InputError, options
+from vot_toolkit.analysis import CONVENTIONS
 from vot_toolkit.arguments import declarations
 from vot_toolkit.cli import COMMANDS, main
+from vot_toolkit.datasets import PRESETS
 
 
 @pytest.fixture
@@ -106,3 +108,8 @@ def test_the_help_states_the_defaults_that_apply():
         parameters = {n: p for taker in takers for n, p in inspect.signature(taker).parameters.items()}
         for name, (_, option) in declarations(arguments).items():
             assert option.required or (parameters[name].default or None) == (option.default or None), name
+
+
+def test_list_shows_every_preset_and_convention():
+    listed = {line.split()[0] for line in vot_run("list").stdout.splitlines() if line}
+    assert listed >= {*PRESETS, *CONVENTIONS}

@@ -308,3 +308,30 @@ def test_scoring_imports_nothing_that_only_reports_need(root):
     command = [sys.executable, "-c", code, "score", "--dataset", root / "data", "--results", root / "results"]
     modules = subprocess.run(command, capture_output=True, check=True).stdout.split()
     assert b"vot_toolkit.reporting" in modules and not {b"matplotlib", b"jinja2", b"cv2"} & set(modules)
+
+
+def test_a_report_is_redrawn_when_the_code_that_draws_it_changes(tmp_path):
+    """The command runs a copy of the package, which lies in its working folder."""
+    package = shutil.copytree(vot_toolkit.__path__[0], tmp_path / "vot_toolkit")
+    write_sequence(tmp_path / "s", FRAMES, frames=False)
+    write_run(tmp_path / "results", "short", "s", reset_run(1)[:-1])  # no scores, so no figures to wait for
+    command = "report", "--dataset", "s", "--results", "results", "--out", "out"
+    vot_run(*command, cwd=tmp_path, status=1)
+    with (package / "reporting" / "page" / "page.css").open("a") as file:
+        file.write("h1 { color: tomato }")
+    vot_run(*command, cwd=tmp_path, status=1)
+    assert "tomato" in (tmp_path / "out" / "index.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("protocol", "heading", "figures"),
+    [("vots", "Q ↑", {"quality", "accuracy_robustness"}), ("davis", r"J\&F ↑", set())],
+)
+def test_a_report_draws_what_the_comparison_has(tmp_path, protocol, heading, figures):
+    write_sequence(tmp_path / "s", ["m20,20,20,20,0,400"] * FRAMES)
+    options = {"results": tmp_path / "results", "report": tmp_path / "out", "workers": 0}
+    scored = vot_toolkit.evaluate(tmp_path / "s", "static", protocol=protocol, **options)
+    assert not scored.problems
+    assert heading in (tmp_path / "out" / "tables" / "scores.md").read_text("utf-8")
+    drawn = {path.stem for path in (tmp_path / "out" / "figures").glob("*.csv")}
+    assert drawn == figures | {"ranking", "speed", "sequences", "timeline1_s"}

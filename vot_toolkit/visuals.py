@@ -13,7 +13,7 @@ from .datasets import Dataset
 from .errors import InputError, listing
 from .options import FilmstripOptions, RenderOptions, StyleOptions
 from .reporting.clip import Clip, read_clip
-from .reporting.style import Style, View
+from .reporting.style import Report, Style
 from .results import folder_name, home_folder
 from .workspace import open_inputs
 
@@ -36,8 +36,8 @@ def figure(
     """Draw one of a report's figures, such as "ranking" or a `sequence`'s "timeline", to edit or save."""
     from .reporting.figures import draw_figure
 
-    view = View(comparison, Style.from_options(with_defaults(StyleOptions, options)))
-    return draw_figure(view, name, columns, sequence, footnote)
+    report = Report(comparison, Style.from_options(with_defaults(StyleOptions, options)))
+    return draw_figure(report, name, columns, sequence, footnote)
 
 
 def filmstrip(

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-import yaml
+import yaml  # ruamel.yaml has YAML 1.2's floats, but would need the same rules for 007, dates and aliases
 
 from .errors import InputError
 
@@ -17,7 +17,7 @@ _NUMBERS = {
 
 class _Loader(yaml.SafeLoader):
     def construct_document(self, node: yaml.Node) -> Any:
-        """Aliases let a few lines stand for endless data, so the values are counted with them expanded."""
+        """Count the values with aliases expanded, since those let a few lines stand for endless data."""
         todo, count = [node], 1
         while todo:
             if not isinstance(one := todo.pop(), yaml.ScalarNode):

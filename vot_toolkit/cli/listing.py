@@ -14,7 +14,7 @@ def _list() -> int:
     sections = {
         "Trackers": _plugins(TRACKERS),
         "Detectors, for sort,detector=NAME": _plugins("vot_run.detectors"),
-        "Presets": ((name, _settings(preset)) for name, preset in PRESETS.items()),
+        "Presets": ((name, _summary(preset)) for name, preset in PRESETS.items()),
         "Conventions": (
             (name, f"{one.reproduces} ({', '.join(one.protocols)})") for name, one in CONVENTIONS.items()
         ),
@@ -45,8 +45,8 @@ def _plugins(group: str) -> Iterator[tuple[str, str]]:
             yield "", ", ".join(str(one.replace(annotation=one.empty)) for one in parameters)
 
 
-def _settings(preset: Any) -> str:
-    parts = [preset.protocol, f"convention {preset.convention}"]
+def _summary(preset: Any) -> str:
+    parts = [f"{preset.title}: {preset.protocol}", f"convention {preset.convention}"]
     parts += ["EAO over {}–{}".format(*preset.eao_interval)] if preset.eao_interval else []
     parts += [f"{preset.repetitions} repetitions"] if preset.repetitions > 1 else []
     return ", ".join(parts)

@@ -13,31 +13,31 @@ from ..datasets import Dataset, Sequence
 from ..errors import InputError, listing, refuse
 from ..regions import Kind, Trajectory
 from .outlines import outlines
-from .style import TRUTH_NOTE, Look, Style, choose_looks
+from .style import TRUTH_NOTE, Appearance, Style, choose_appearances, protocol_name
 
-TRUTH = Look("Ground truth", "#ffffff", "", "-", False)
+TRUTH = Appearance("Ground truth", "#ffffff", "", "-", False)
 
 
 @dataclass(frozen=True)
 class Clip:
     sequence: Sequence
-    answers: dict[Look, Trajectory]
+    answers: dict[Appearance, Trajectory]
     note: str
     """What the pictures show, and how to read them."""
 
-    def outlines(self, frame: int) -> list[tuple[Look, np.ndarray]]:
+    def outlines(self, frame: int) -> list[tuple[Appearance, np.ndarray]]:
         """Each line's (K, 2) corners, in drawing order: the truth first, highlighted trackers last."""
         truth = self.sequence.truth[frame] if self.sequence.visible[frame] else None
-        regions = {TRUTH: truth} | {look: own[frame] for look, own in self.answers.items()}
-        lines = [(look, ring) for look, region in regions.items() for ring in outlines(region)]
+        regions = {TRUTH: truth} | {appearance: own[frame] for appearance, own in self.answers.items()}
+        lines = [(appearance, ring) for appearance, region in regions.items() for ring in outlines(region)]
         return sorted(lines, key=lambda line: line[0].highlighted)
 
-    def failed(self, frame: int) -> list[Look]:
+    def failed(self, frame: int) -> list[Appearance]:
         """The trackers that failed on this frame, or still wait for their restart."""
-        return [look for look, own in self.answers.items() if _waits(own.kinds, frame)]
+        return [appearance for appearance, own in self.answers.items() if _waits(own.kinds, frame)]
 
     def frames(self, chosen: Iterable[int | str] | str | int) -> list[int]:
-        """From numbers, or from a text such as "0,40,100-120"."""
+        """List the frames that were chosen as numbers, or as a text such as "0,40,100-120"."""
         frames: list[int] = []
         for part in str(chosen).split(",") if isinstance(chosen, str | int) else map(str, chosen):
             match = re.fullmatch(r"\s*(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?\s*", part)
@@ -63,7 +63,7 @@ def read_clip(
     run: int | None,
     style: Style,
 ) -> Clip:
-    """`dataset` holds one sequence. `run` is a repetition or an anchor's frame; by default the first."""
+    """Read the runs on the dataset's one sequence. `run` is a repetition or an anchor, or else the first."""
     sequence = dataset[0]
     if problem := sequence.frame_problem():
         raise InputError(
@@ -77,15 +77,15 @@ def read_clip(
     # Those that are not drawn take their turn at the colours too, so that the colours are the report's.
     everyone = select(results, dataset, (), chosen.protocol, chosen.realtime).experiments
     marks = {name: any(record.uses_ground_truth for record in one.records) for name, one in readings.items()}
-    looks, answers = choose_looks(dict.fromkeys(everyone, False) | marks, style), {}
+    appearances, answers = choose_appearances(dict.fromkeys(everyone, False) | marks, style), {}
     for name, reading in readings.items():
         runs = {file.number: one.regions for file, one in zip(reading.files[0], reading.runs[0])}
         if run is not None and run not in runs:
             raise InputError(f"{name} has no run {run} on {sequence.name}, only {listing(runs, 20)}.")
-        answers[looks[name]] = runs[min(runs) if run is None else run]
-    note = f"{sequence.name}; {'real-time ' * chosen.realtime}{chosen.protocol} protocol. "
+        answers[appearances[name]] = runs[min(runs) if run is None else run]
+    note = f"{sequence.name}; {protocol_name(chosen.protocol, chosen.realtime)} protocol. "
     note += "The ground truth is white."
-    return Clip(sequence, answers, note + TRUTH_NOTE * any(marks.values()))
+    return Clip(sequence, answers, note + TRUTH_NOTE if any(marks.values()) else note)
 
 
 def _waits(kinds: np.ndarray, frame: int) -> bool:

@@ -26,7 +26,7 @@ def csv_text(text: str) -> str:
 
 
 def write_overlaps(comparisons: list[Comparison], path: Path) -> None:
-    """One row for each frame, from 0, that has an overlap. `run` is the repetition or the anchor's frame."""
+    """Write a row for each frame, from 0, with an overlap. `run` is the repetition or the anchor's frame."""
     with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
         table = csv.writer(file)
         table.writerow(["convention", "tracker", "sequence", "run", "frame", "overlap", "failure"])
@@ -34,6 +34,7 @@ def write_overlaps(comparisons: list[Comparison], path: Path) -> None:
             for name, tracker in comparison.trackers.items():
                 for run in (run for runs in tracker.runs.values() for run in runs):
                     key = comparison.convention, csv_text(name), csv_text(run.sequence.name), run.file.number
-                    frames = np.flatnonzero(~np.isnan(run.overlaps))
-                    columns = frames, run.overlaps[frames].round(7), np.isin(frames, run.failures).astype(int)
+                    overlaps = run.overlaps
+                    frames = np.flatnonzero(~np.isnan(overlaps))
+                    columns = frames, overlaps[frames].round(7), np.isin(frames, run.failures).astype(int)
                     table.writerows((*key, *row) for row in zip(*(column.tolist() for column in columns)))

@@ -7,6 +7,8 @@ import unicodedata
 from .style import Entry
 from .tables import Cell, Row, Table
 
+# pylatexenc's table is larger, but its commands need further packages and font encodings (\CYRZH, \k, \dh),
+# so a name could keep a paper from compiling. These work in plain LaTeX.
 _COMMANDS = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{
@@ -46,7 +48,7 @@ _ROWS = 50
 
 
 def escape(text: str) -> str:
-    """Text that prints as itself. pdflatex has no glyphs for other scripts, and prints their code points."""
+    """Make text print as itself. pdflatex has no glyphs for other scripts, and prints their code points."""
     parts = []
     for known, group in itertools.groupby(unicodedata.normalize("NFC", text), lambda c: bool(_spell(c))):
         run = "".join(group)
@@ -54,7 +56,7 @@ def escape(text: str) -> str:
             doubled = (
                 a == b and a in "-'," for a, b in zip(run, run[1:] + " ")
             )  # they would form a ligature
-            parts += [_spell(character) + "{}" * apart for character, apart in zip(run, doubled)]
+            parts += [_spell(character) + ("{}" if apart else "") for character, apart in zip(run, doubled)]
         else:
             codes = " ".join(f"U+{ord(character):04X}" for character in run)
             parts.append(rf"\ifdefined\Umathchar{{}}{run}\else{{[}}{codes}{{]}}\fi{{}}")
@@ -62,7 +64,7 @@ def escape(text: str) -> str:
 
 
 def latex_table(table: Table, dataset: str) -> str:
-    """A float. One too wide for a column spans two, and one too large for a page is cut into parts."""
+    """Format a table as a float. It spans two columns if it must, and is cut up if it exceeds a page."""
     longest = max(_width(_label(label)) for label in [table.header[0], *table.labels])
     first = min(longest, _NAME) + 2
     widths = [
@@ -119,12 +121,12 @@ def _label(label: Entry | str) -> str:
 
 
 def _width(text: str) -> float:
-    """Roughly, in digits."""
+    """Estimate the text's width, in widths of a digit."""
     return sum(9 if not _spell(c) else 1.5 if c.isupper() or c in "mw<>=+%&#" else 0.95 for c in text)
 
 
 def _spell(character: str) -> str:
-    """Empty if pdflatex cannot print it."""
+    """The character's LaTeX, which is empty if pdflatex cannot print it."""
     if character in _COMMANDS:
         return _COMMANDS[character]
     if character.isascii() or character.isspace():

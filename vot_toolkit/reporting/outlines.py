@@ -8,7 +8,7 @@ from PIL import Image
 from ..regions import Box, Mask, Polygon, Region
 
 _FARTHEST = 30_000
-"""Pixels. Drawing libraries overflow on a box that is 1e9 wide."""
+"""The limit of a coordinate, in pixels. Drawing libraries overflow on a box that is 1e9 wide."""
 
 
 def outlines(region: Region | None) -> list[np.ndarray]:
@@ -38,7 +38,7 @@ def halo(colour: str) -> str:
 
 
 def close_up(rings: Iterable[np.ndarray], size: tuple[int, int], aspect: float) -> np.ndarray:
-    """x, y, w, h of a window with w / h = `aspect` that shows these lines and their surroundings.
+    """Choose the x, y, w, h of a window with w / h = `aspect` round these lines and their surroundings.
 
     It lies inside the image of `size` (W, H), or is centred on it where the lines need more.
     """
@@ -55,7 +55,7 @@ def close_up(rings: Iterable[np.ndarray], size: tuple[int, int], aspect: float) 
 
 
 def cut_out(image: Image.Image, window: np.ndarray, size: tuple[int, int]) -> Image.Image:
-    """The window x, y, w, h of the image at this size; dark where it lies outside."""
+    """Scale the window x, y, w, h of the image to this size. It is dark where it lies outside."""
     tile, zoom = Image.new("RGB", size, "#222222"), size / window[2:]
     low, high = window[:2].clip(0), np.minimum(window[:2] + window[2:], image.size)
     (x, y), (w, h) = ((low - window[:2]) * zoom).round(), ((high - low) * zoom).round().clip(1)

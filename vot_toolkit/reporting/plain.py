@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from .exports import csv_text
-from .style import Entry, View
-from .tables import Cell, Record, Table
+from .style import Entry, Report, protocol_name
+from .tables import Cell, CsvRow, Table
 
 
 def markdown_table(table: Table) -> str:
@@ -21,24 +21,24 @@ def markdown_table(table: Table) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{_escape(table.caption)}\n"
 
 
-def csv_table(view: View, rows: Iterable[Record]) -> str:
-    """Each row ends with what it was measured on, so that rows of several files can be joined."""
-    comparison, records = view.comparison, list(rows)
+def csv_table(report: Report, rows: Iterable[CsvRow]) -> str:
+    """Format rows as CSV. Each ends with what it was measured on, so that several files can be joined."""
+    comparison, csv_rows = report.comparison, list(rows)
     source = {
         "dataset": comparison.dataset.name,
         "selection": comparison.dataset.extent,
-        "protocol": "real-time " * comparison.realtime + comparison.protocol,
+        "protocol": protocol_name(comparison.protocol, comparison.realtime),
         "convention": comparison.convention,
     }
-    keys = list(dict.fromkeys(key for record in records for key in record))
+    keys = list(dict.fromkeys(key for csv_row in csv_rows for key in csv_row))
     ending = [csv_text(text) for text in source.values()]
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    marked = "tracker" in keys and any(entry.tracker.uses_ground_truth for entry in view.entries)
-    writer.writerow([*keys, *["uses_ground_truth"] * marked, *source])
-    for record in records:
-        mark = [int(record["tracker"].tracker.uses_ground_truth)] if marked else []
-        writer.writerow([*(_field(record.get(key)) for key in keys), *mark, *ending])
+    marked = "tracker" in keys and any(entry.tracker.uses_ground_truth for entry in report.entries)
+    writer.writerow([*keys, *(["uses_ground_truth"] if marked else []), *source])
+    for csv_row in csv_rows:
+        mark = [int(csv_row["tracker"].tracker.uses_ground_truth)] if marked else []
+        writer.writerow([*(_field(csv_row.get(key)) for key in keys), *mark, *ending])
     return file.getvalue()
 
 

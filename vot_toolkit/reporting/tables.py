@@ -4,14 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ..analysis import Measure
-from .style import Entry, View, heading, number
-from .variants import settings
+from .style import Entry, Report, heading, number, sentences
 
-Record = dict[str, Any]
+CsvRow = dict[str, Any]
 """A row of a CSV file. An `Entry` stands for a tracker."""
 _MARKS = "Best in bold, second best underlined."
 _LONGEST_HEADER = 90
-"""In characters. Past it, the table of pairs heads its columns with ranks in place of names."""
+"""If the names have more characters than this, the table of pairs heads its columns with ranks."""
 _MISSED = "Missed frames are the share that arrived while the tracker was busy."
 _SIGNS = {"better": "▲", "worse": "▼", "not distinguishable": "≈"}
 LEGEND = "▲ better, ▼ worse, ≈ not distinguishable on this data, after correcting for the number of pairs."
@@ -20,10 +19,10 @@ LEGEND = "▲ better, ▼ worse, ≈ not distinguishable on this data, after cor
 class Cell(NamedTuple):
     text: str
     value: float | None = None
-    """What it sorts by."""
+    """The number by which the cell is sorted."""
     interval: str = ""
     place: int = 0
-    """1 for the best of its column, 2 for the second best."""
+    """This is 1 for the best of its column, 2 for the second best, and otherwise 0."""
     sign: str = ""
     """A verdict's symbol."""
 
@@ -39,39 +38,39 @@ class Table:
     labels: list[Entry | str]
     """The first column."""
     columns: list[list[Cell]]
-    records: list[Record]
+    csv_rows: list[CsvRow]
 
     @property
     def rows(self) -> list[Row]:
         return list(zip(self.labels, zip(*self.columns)))
 
 
-def tables(view: View) -> dict[str, Table]:
-    """Those that this comparison has the data for."""
-    extra = [view.measures[key] for key in ("fps", "missed_share") if key in view.measures]
+def tables(report: Report) -> dict[str, Table]:
+    """Make the tables that this comparison has the data for, by name."""
+    extra = [report.measures[key] for key in ("fps", "missed_share") if key in report.measures]
     made = [
-        _scores(view, "scores", view.headline + extra),
-        _scores(view, "measures", list(view.measures.values()), intervals=False),
-        _verdicts(view),
-        _ablation(view),
-        _parameters(view),
-        _attributes(view),
+        _scores(report, "scores", report.headline + extra),
+        _scores(report, "measures", list(report.measures.values()), intervals=False),
+        _verdicts(report),
+        _ablation(report),
+        _parameters(report),
+        _attributes(report),
     ]
     return {table.name: table for table in made if table}
 
 
-def score_record(entry: Entry, measures: list[Measure]) -> Record:
-    record: Record = {"tracker": entry}
+def score_row(entry: Entry, measures: list[Measure]) -> CsvRow:
+    csv_row: CsvRow = {"tracker": entry}
     for measure in measures:
-        record[measure.key] = entry.score(measure)
+        csv_row[measure.key] = entry.score(measure)
         if bounds := entry.tracker.intervals.get(measure.key):
-            record[f"{measure.key}_low"], record[f"{measure.key}_high"] = bounds
-    return record
+            csv_row[f"{measure.key}_low"], csv_row[f"{measure.key}_high"] = bounds
+    return csv_row
 
 
-def difference_record(view: View, entry: Entry, other: Entry, measure: Measure) -> Record:
-    """The difference is given even where there are too few sequences for its interval."""
-    own, theirs, pair = entry.score(measure), other.score(measure), view.difference(entry, other, measure)
+def difference_row(report: Report, entry: Entry, other: Entry, measure: Measure) -> CsvRow:
+    """One pair's difference, which is given even where there are too few videos for its interval."""
+    own, theirs, pair = entry.score(measure), other.score(measure), report.difference(entry, other, measure)
     low, high = pair.interval if pair else (None, None)
     return {
         "tracker": entry,
@@ -84,121 +83,131 @@ def difference_record(view: View, entry: Entry, other: Entry, measure: Measure) 
     }
 
 
-def attribute_records(view: View) -> list[Record]:
+def attribute_csv_rows(report: Report) -> list[CsvRow]:
     return [
-        {"tracker": entry, "attribute": name} | {m.key: scores.get(m.key) for m in view.headline}
-        for entry in view.entries
+        {"tracker": entry, "attribute": name} | {m.key: scores.get(m.key) for m in report.headline}
+        for entry in report.entries
         for name, scores in entry.tracker.attributes.items()
     ]
 
 
-def _scores(view: View, name: str, measures: list[Measure], intervals: bool = True) -> Table:
-    columns = [_ranked([entry.score(measure) for entry in view.entries], measure) for measure in measures]
+def _scores(report: Report, name: str, measures: list[Measure], intervals: bool = True) -> Table:
+    columns = [_ranked([entry.score(measure) for entry in report.entries], measure) for measure in measures]
     for column, measure in zip(columns, measures):
-        for row, entry in enumerate(view.entries if intervals and measure.headline else ()):
+        for row, entry in enumerate(report.entries if intervals and measure.headline else ()):
             column[row] = column[row]._replace(
                 interval=_bounds(entry.tracker.intervals.get(measure.key), measure)
             )
-    caption = ["Scores." if intervals else "All measures.", _MARKS if view.entries[1:] else ""]
-    caption += [_on_intervals(view) if intervals else "", _MISSED * ("missed_share" in view.measures)]
-    caption += [view.provenance]
-    records = [score_record(entry, measures) for entry in view.entries]
+    caption = sentences(
+        "Scores." if intervals else "All measures.",
+        _MARKS if report.entries[1:] else "",
+        _on_intervals(report) if intervals else "",
+        _MISSED if "missed_share" in report.measures else "",
+        report.provenance,
+    )
+    csv_rows = [score_row(entry, measures) for entry in report.entries]
     header = ["Tracker", *map(heading, measures)]
-    return Table(name, " ".join(filter(None, caption)), header, [*view.entries], columns, records)
+    return Table(name, caption, header, [*report.entries], columns, csv_rows)
 
 
-def _verdicts(view: View) -> Table | None:
-    if not view.comparison.differences:
+def _verdicts(report: Report) -> Table | None:
+    if not report.comparison.differences:
         return None
-    entries, measure = view.drawn, view.ranking
+    entries, measure = report.drawn, report.ranking
     numbered = sum(len(entry.label) for entry in entries) > _LONGEST_HEADER
     columns = [
-        [Cell("") if row is column else _change(view, row, column, measure) for row in entries]
+        [Cell("") if row is column else _change(report, row, column, measure) for row in entries]
         for column in entries
     ]
     return Table(
         "verdicts",
-        f"{measure.label} of the row's tracker minus that of the column's. {LEGEND} {view.provenance}",
+        f"{measure.label} of the row's tracker minus that of the column's. {LEGEND} {report.provenance}",
         ["Tracker", *(str(rank) if numbered else e.label for rank, e in enumerate(entries, 1))],
-        [replace(e, label=f"{rank}. " * numbered + e.label) for rank, e in enumerate(entries, 1)],
+        [replace(e, label=f"{rank}. {e.label}") if numbered else e for rank, e in enumerate(entries, 1)],
         [[cell._replace(interval="") for cell in column] for column in columns],
         [
-            difference_record(view, entry, other, one)
-            for one in view.headline
+            difference_row(report, entry, other, one)
+            for one in report.headline
             for index, entry in enumerate(entries)
             for other in entries[index + 1 :]
         ],
     )
 
 
-def _ablation(view: View) -> Table | None:
-    if not (baseline := view.baseline):
+def _ablation(report: Report) -> Table | None:
+    if not (baseline := report.baseline):
         return None
-    others = [entry for entry in view.entries if entry is not baseline]
-    legend = f" {LEGEND}" * bool(view.comparison.differences)
+    others = [entry for entry in report.entries if entry is not baseline]
+    legend = f" {LEGEND}" if report.comparison.differences else ""
     return Table(
         "ablation",
         f"Differences from {baseline.label}, whose own scores are in the first row. "
-        f"{_on_intervals(view)}{legend} {view.provenance}",
-        ["Tracker", *map(heading, view.headline)],
+        f"{_on_intervals(report)}{legend} {report.provenance}",
+        ["Tracker", *map(heading, report.headline)],
         [baseline, *others],
         [
-            [Cell(number(baseline.score(m), m), 0), *(_change(view, entry, baseline, m) for entry in others)]
-            for m in view.headline
+            [
+                Cell(number(baseline.score(m), m), 0),
+                *(_change(report, entry, baseline, m) for entry in others),
+            ]
+            for m in report.headline
         ],
         [
-            difference_record(view, entry, baseline, m)
+            difference_row(report, entry, baseline, m)
             for entry in others or [baseline]
-            for m in view.headline
+            for m in report.headline
         ],
     )
 
 
-def _parameters(view: View) -> Table | None:
-    if not (found := settings(view)):
+def _parameters(report: Report) -> Table | None:
+    if not (found := report.parameter_values):
         return None
-    columns = [[Cell(str(len(setting.entries)), len(setting.entries)) for setting in found]]
-    for measure in view.headline:
+    columns = [[Cell(str(len(one.variants)), len(one.variants)) for one in found]]
+    for measure in report.headline:
         means: dict[tuple[str, str], list[float | None]] = {}
-        for setting in found:
-            means.setdefault((setting.use, setting.parameter), []).append(setting.mean(measure))
+        for one in found:
+            means.setdefault((one.use, one.parameter), []).append(one.mean(measure))
         columns.append([cell for values in means.values() for cell in _ranked(values, measure, places=1)])
     return Table(
         "parameters",
         "Each parameter's effect: the mean score of the variants with that value, over the same "
-        f"combinations of the other parameters. The best of each is in bold. {view.provenance}",
-        ["Setting", "Variants", *map(heading, view.headline)],
-        [setting.label for setting in found],
+        f"combinations of the other parameters. The best of each is in bold. {report.provenance}",
+        ["Setting", "Variants", *map(heading, report.headline)],
+        [report.parameter_label(one) for one in found],
         columns,
         [
-            {"setting": s.label, "parameter": s.parameter, "value": s.value, "variants": len(s.entries)}
-            | {measure.key: s.mean(measure) for measure in view.headline}
+            {"setting": report.parameter_label(s), "parameter": s.parameter, "value": s.value}
+            | {"variants": len(s.variants)}
+            | {measure.key: s.mean(measure) for measure in report.headline}
             for s in found
         ],
     )
 
 
-def _attributes(view: View) -> Table | None:
-    if not view.attributes:
+def _attributes(report: Report) -> Table | None:
+    if not report.attributes:
         return None
-    measure = view.ranking
+    measure = report.ranking
     return Table(
         "attributes",
-        f"{heading(measure)} by attribute. " + f"{_MARKS} " * bool(view.entries[1:]) + view.provenance,
-        ["Tracker", *view.attributes],
-        [*view.entries],
+        sentences(
+            f"{heading(measure)} by attribute.", _MARKS if report.entries[1:] else "", report.provenance
+        ),
+        ["Tracker", *report.attributes],
+        [*report.entries],
         [
             _ranked(
-                [entry.tracker.attributes.get(name, {}).get(measure.key) for entry in view.entries], measure
+                [entry.tracker.attributes.get(name, {}).get(measure.key) for entry in report.entries], measure
             )
-            for name in view.attributes
+            for name in report.attributes
         ],
-        attribute_records(view),
+        attribute_csv_rows(report),
     )
 
 
 def _ranked(values: list[float | None], measure: Measure, places: int = 2) -> list[Cell]:
-    """Values that print the same share a place. The last place is never marked."""
+    """Make a column with its best places marked. Values that print alike tie, and the last is unmarked."""
     shown = {round(value, measure.digits) for value in values if value is not None}
     best = sorted(shown, reverse=measure.higher_is_better)[:-1][:places]
     place = {value: index for index, value in enumerate(best, 1)}
@@ -212,19 +221,19 @@ def _ranked(values: list[float | None], measure: Measure, places: int = 2) -> li
     ]
 
 
-def _change(view: View, entry: Entry, other: Entry, measure: Measure) -> Cell:
-    record = difference_record(view, entry, other, measure)
-    cell = Cell(number(record["difference"], measure, signed=True), record["difference"])
-    if not record["verdict"]:
+def _change(report: Report, entry: Entry, other: Entry, measure: Measure) -> Cell:
+    csv_row = difference_row(report, entry, other, measure)
+    cell = Cell(number(csv_row["difference"], measure, signed=True), csv_row["difference"])
+    if not csv_row["verdict"]:
         return cell
-    bounds = _bounds((record["low"], record["high"]), measure, signed=True)
-    return cell._replace(interval=bounds, sign=_SIGNS[record["verdict"]])
+    bounds = _bounds((csv_row["low"], csv_row["high"]), measure, signed=True)
+    return cell._replace(interval=bounds, sign=_SIGNS[csv_row["verdict"]])
 
 
 def _bounds(interval: tuple[float, float] | None, measure: Measure, signed: bool = False) -> str:
     return "[{}, {}]".format(*(number(bound, measure, signed) for bound in interval)) if interval else ""
 
 
-def _on_intervals(view: View) -> str:
-    known = any(entry.tracker.intervals for entry in view.entries)
+def _on_intervals(report: Report) -> str:
+    known = any(entry.tracker.intervals for entry in report.entries)
     return "Brackets are 95% intervals." if known else "Too few sequences for intervals."

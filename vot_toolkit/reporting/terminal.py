@@ -9,23 +9,29 @@ _EXTRA_COLUMNS = ("failures", "weighted_failures", "success_50", "success_75", "
 
 
 def print_scores(comparisons: list[Comparison]) -> None:
-    """One table, never cut to the terminal's width. A tracker has a row for each convention."""
+    """Print one table, never cut to the terminal's width. A tracker has a row for each convention."""
     first, several = comparisons[0], len(comparisons) > 1
-    if not first.trackers:
+    names = dict.fromkeys(name for one in comparisons for name in one.trackers)
+    if not names:
         return
-    wanted = {m.key: m for one in comparisons for m in one.measures if m.headline or m.key in _EXTRA_COLUMNS}
+    wanted = {
+        measure.key: measure
+        for one in comparisons
+        for measure in one.measures
+        if measure.headline or measure in one.customary or measure.key in _EXTRA_COLUMNS
+    }
     measures = list(wanted.values())
-    rows = [["Tracker", *["Convention"] * several, *(measure.label for measure in measures)]]
-    for name in first.trackers:
-        for one in comparisons:
+    rows = [["Tracker", *(["Convention"] if several else []), *(measure.label for measure in measures)]]
+    for name in names:
+        for one in (one for one in comparisons if name in one.trackers):  # a convention may refuse its files
             cells = [_cell(one[name], m, interval=not several and m is measures[0]) for m in measures]
-            rows.append([name, *[one.convention] * several, *cells])
+            rows.append([name, *([one.convention] if several else []), *cells])
     title = first.description
     if several:
         title = title.replace(f"convention {first.convention}", "all conventions")
     print(
         title,
-        *_aligned(rows, texts=1 + several),
+        *_aligned(rows, texts=2 if several else 1),
         *([] if several else _verdicts(first)),
         sep="\n",
         flush=True,
@@ -33,7 +39,7 @@ def print_scores(comparisons: list[Comparison]) -> None:
 
 
 def _aligned(rows: list[list[str]], texts: int) -> list[str]:
-    """The first `texts` columns go to the left, and the others to the right."""
+    """Align the first `texts` columns to the left, and the others to the right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows)]
     lines = []
     for row in rows:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis import TrackerScores
-from .style import View
+from .style import Report
 
 
 class Timeline(NamedTuple):
@@ -24,27 +24,27 @@ def timeline(tracker: TrackerScores, sequence: str) -> Timeline:
 
 
 def binned(overlap: np.ndarray, most: int) -> tuple[np.ndarray, int]:
-    """At most this many means of neighbouring frames, and how many frames each is of."""
+    """Average neighbouring frames into at most `most` bins. Return the means, and the frames in a bin."""
     width = -(-len(overlap) // most)
     padded = np.append(overlap, np.full(-len(overlap) % width, np.nan))
     return mean_of_known(padded.reshape(-1, width).T), width
 
 
-def sequence_scores(view: View) -> np.ndarray:
-    """(trackers drawn, K) of the view's measure for sequences; NaN where it is not defined."""
-    names, key = [sequence.name for sequence in view.comparison.dataset], view.sequence_measure.key
+def sequence_scores(report: Report) -> np.ndarray:
+    """The (drawn trackers, sequences) scores in the measure for sequences, with NaN where undefined."""
+    names, key = [sequence.name for sequence in report.comparison.dataset], report.sequence_measure.key
     return np.array(
-        [[entry.tracker.sequences[name].get(key) for name in names] for entry in view.drawn], float
+        [[entry.tracker.sequences[name].get(key) for name in names] for entry in report.drawn], float
     )
 
 
-def most_telling(view: View) -> list[str]:
-    """The sequences, from the one on which the trackers differ most; among equals, the hardest first."""
-    scores = sequence_scores(view)
+def by_disagreement(report: Report) -> list[str]:
+    """Order the sequences by how much the trackers differ on them. Among equals, the hardest is first."""
+    scores = sequence_scores(report)
     mean = mean_of_known(scores)
-    ease = mean if view.sequence_measure.higher_is_better else -mean
+    ease = mean if report.sequence_measure.higher_is_better else -mean
     order = np.lexsort((ease, -mean_of_known(abs(scores - mean))))
-    return [view.comparison.dataset[int(index)].name for index in order]
+    return [report.comparison.dataset[int(index)].name for index in order]
 
 
 def mean_of_known(rows: np.ndarray) -> np.ndarray:

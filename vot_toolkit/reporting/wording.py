@@ -3,44 +3,55 @@
 from .. import __version__
 from ..analysis.uncertainty import RESAMPLES
 from ..errors import listing
-from .style import TRUTH_MARK, View, number
+from ..measures.failures import LOW_OVERLAP, PATIENCE
+from ..protocols import PROTOCOLS
+from .style import TRUTH_MARK, Report, number, protocol_name
 
 
-def paper_sentence(view: View) -> str:
-    """What a paper must state for its numbers to be reproduced."""
-    comparison = view.comparison
-    counts = [len(runs) for entry in view.entries for runs in entry.tracker.runs.values()]
+def paper_sentence(report: Report) -> str:
+    """Word what a paper must state for its numbers to be reproduced."""
+    comparison = report.comparison
+    counts = [len(runs) for entry in report.entries for runs in entry.tracker.runs.values()]
     fewest, most = min(counts), max(counts)
-    runs = f"{fewest} to " * (fewest < most) + f"{most} "
-    runs += ("anchor" if comparison.protocol == "anchors" else "repetition") + "s" * (most > 1)
+    unit = "anchor" if PROTOCOLS[comparison.protocol].anchored else "repetition"
+    count = f"{fewest} to {most}" if fewest < most else str(most)
+    runs = f"{count} {unit}s" if most > 1 else f"{count} {unit}"
+    protocol = protocol_name(comparison.protocol, comparison.realtime)
     text = (
         f"We evaluate on {comparison.dataset.name} ({comparison.dataset.extent}) under the "
-        f"{'real-time ' * comparison.realtime}{comparison.protocol} protocol, with {runs} per sequence, "
+        f"{protocol} protocol, with {runs} per sequence, "
         f"and score with vot-run {__version__} under the {comparison.convention} convention"
     )
     if comparison.eao_interval:
         text += ", averaging EAO over sequence lengths of {}–{} frames".format(*comparison.eao_interval)
-    if any(entry.tracker.intervals for entry in view.entries):
-        text += f". The 95% intervals come from {RESAMPLES} bootstrap resamples of the sequences"
+    if any(entry.tracker.intervals for entry in report.entries):
+        text += f". The 95% intervals come from {RESAMPLES} bootstrap resamples of the videos"
     else:
         text += ". There are too few sequences for confidence intervals"
     if comparison.differences:
         text += (
             "; trackers are compared on the same resamples, with Holm's correction for the number of pairs"
         )
-    if marked := [entry.label for entry in view.entries if entry.tracker.uses_ground_truth]:
+    if marked := [entry.label for entry in report.entries if entry.tracker.uses_ground_truth]:
         text += f". Trackers marked {TRUTH_MARK} use the ground truth while tracking: {', '.join(marked)}"
     return text + "."
 
 
-def verdict(view: View) -> list[str]:
-    """Who leads, and then what the data can say about that."""
-    best, *others = view.entries
-    measure = view.ranking
+def failure_rule(report: Report) -> str:
+    """Say what counts as a failure. The text is empty where the protocol itself decides."""
+    if report.protocol_marks_failures:
+        return ""
+    return f"A failure starts {PATIENCE} or more frames with an overlap of at most {LOW_OVERLAP}."
+
+
+def verdict(report: Report) -> list[str]:
+    """Say who leads, and then how certain that is."""
+    best, *others = report.entries
+    measure = report.ranking
     if best.score(measure) is None:
         return [f"{measure.label} is not defined on this data, so the trackers are not ranked."]
     score = number(best.score(measure), measure)
-    level = [entry.label for entry in view.entries if entry.score(measure) == best.score(measure)]
+    level = [entry.label for entry in report.entries if entry.score(measure) == best.score(measure)]
     if not others:
         sentences = [f"{best.label} has {measure.label} {score}."]
     else:
@@ -52,7 +63,7 @@ def verdict(view: View) -> list[str]:
             "There are too few sequences to say how certain that is.",
         ]
     found = [
-        (other.label, pair.verdict) for other in others if (pair := view.difference(best, other, measure))
+        (other.label, pair.verdict) for other in others if (pair := report.difference(best, other, measure))
     ]
     subject = best.label if level[1:] else "It"
     if beaten := [label for label, outcome in found if outcome == "better"]:

@@ -7,78 +7,91 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 
 from ...errors import lookup
-from ..style import View
-from ..timelines import most_telling
-from ..variants import settings as parameter_settings
+from ..style import Report
+from ..timelines import by_disagreement
 from . import curves, radar, rows, scatter, sequences
 from .fonts import Fonts
-from .sheet import Drawing, Sheet, settings
+from .sheet import Drawing, Sheet, paper_style
+
+_OWN_FIGURE = ("eao", "precision_recall")
+"""Any other curve is drawn as a share against a threshold."""
 
 
-class Plot(NamedTuple):
+class FigureKind(NamedTuple):
     title: str
     draw: Callable[[Sheet], Drawing]
     wide: bool = False
     """The page shows it at two-column width."""
 
 
-def catalogue(view: View) -> dict[str, Plot]:
+def catalogue(report: Report) -> dict[str, FigureKind]:
     """The figures that this comparison has the data for, timelines apart."""
-    if not view.entries:
+    if not report.entries:
         return {}
-    label, have = view.ranking.label, view.entries[0].tracker.curves
-    by_threshold = {
-        "success": "Success",
-        "precision": "Precision",
-        "normalized_precision": "Normalized precision",
-    }
-    timed = any(entry.tracker.scores.get("fps") for entry in view.drawn)
+    label, have = report.ranking.label, report.entries[0].tracker.curves
+    by_threshold = {key: curves.threshold_labels(report, key) for key in have if key not in _OWN_FIGURE}
+    trade_off = "accuracy" in report.measures and scatter.ROBUSTNESS.keys() & report.measures.keys()
+    timed = any(entry.tracker.scores.get("fps") for entry in report.drawn)
     plots = [
-        ("ranking", True, Plot(f"{label} ranking", rows.ranking)),
+        ("ranking", True, FigureKind(f"{label} ranking", rows.ranking)),
         (
             "ablation",
-            view.baseline and view.entries[1:],
-            Plot("Differences from the baseline", rows.ablation),
+            report.baseline and report.entries[1:],
+            FigureKind("Differences from the baseline", rows.ablation),
         ),
-        ("eao_curves", "eao" in have, Plot("Expected overlap curves", curves.eao_curves)),
-        ("accuracy_robustness", "eao" in have, Plot("Accuracy and robustness", scatter.accuracy_robustness)),
+        ("eao_curves", "eao" in have, FigureKind("Expected overlap curves", curves.eao_curves)),
+        (
+            "accuracy_robustness",
+            trade_off,
+            FigureKind("Accuracy and robustness", scatter.accuracy_robustness),
+        ),
         *(
-            (key, key in have, Plot(f"{title} plot", partial(curves.threshold_curves, key=key)))
-            for key, title in by_threshold.items()
+            (
+                key,
+                labels.measure in report.measures,
+                FigureKind(labels.title, partial(curves.threshold_curves, key=key)),
+            )
+            for key, labels in by_threshold.items()
         ),
         (
             "precision_recall",
             "precision_recall" in have,
-            Plot("Precision and recall", curves.precision_recall),
+            FigureKind("Precision and recall", curves.precision_recall),
         ),
-        ("speed", timed, Plot(f"{label} against speed", scatter.speed)),
+        ("speed", timed, FigureKind(f"{label} against speed", scatter.speed)),
         (
             "missed_frames",
-            "missed_share" in view.measures,
-            Plot("Share of frames missed", partial(rows.ranking, key="missed_share")),
+            "missed_share" in report.measures,
+            FigureKind("Share of frames missed", partial(rows.ranking, key="missed_share")),
         ),
-        ("attributes", view.attributes, Plot("Attributes", radar.attributes)),
-        ("parameters", parameter_settings(view), Plot("Each parameter's effect", rows.parameters)),
-        ("sequences", True, Plot("Trackers by sequence", sequences.heat_map, wide=True)),
+        ("attributes", report.attributes, FigureKind("Attributes", radar.attributes)),
+        ("parameters", report.parameter_values, FigureKind("Each parameter's effect", rows.parameters)),
+        ("sequences", True, FigureKind("Trackers by sequence", sequences.heat_map, wide=True)),
     ]
     return {name: plot for name, available, plot in plots if available}
 
 
-def timeline_plot(sequence: str) -> Plot:
-    return Plot(f"Overlap on {sequence}", partial(sequences.overlap_timeline, sequence=sequence), wide=True)
+def timeline_plot(sequence: str) -> FigureKind:
+    return FigureKind(
+        f"Overlap on {sequence}", partial(sequences.overlap_timeline, sequence=sequence), wide=True
+    )
 
 
-def fonts_for(view: View) -> Fonts:
-    names = [sequence.name for sequence in view.comparison.dataset]
-    labels = [entry.label for entry in view.entries] + [one.label for one in parameter_settings(view)]
-    return Fonts([view.provenance, *names, *labels, *view.attributes])
+def fonts_for(report: Report) -> Fonts:
+    names = [sequence.name for sequence in report.comparison.dataset]
+    labels = [entry.label for entry in report.entries] + list(
+        map(report.parameter_label, report.parameter_values)
+    )
+    return Fonts([report.provenance, *names, *labels, *report.attributes])
 
 
-def draw_figure(view: View, name: str, columns: int, sequence: str | None, footnote: bool) -> Figure:
-    """`sequence` is for the figure "timeline"; by default, the one on which the trackers differ most."""
-    plots, fonts = catalogue(view), fonts_for(view)
-    if view.entries:
-        plots["timeline"] = timeline_plot(view.comparison.dataset[sequence or most_telling(view)[0]].name)
+def draw_figure(report: Report, name: str, columns: int, sequence: str | None, footnote: bool) -> Figure:
+    """Draw one figure. The "timeline" is of `sequence`, or else of that on which trackers differ most."""
+    plots, fonts = catalogue(report), fonts_for(report)
+    if report.entries:
+        plots["timeline"] = timeline_plot(
+            report.comparison.dataset[sequence or by_disagreement(report)[0]].name
+        )
     plot = lookup("figure for this comparison", name, plots)
-    with settings(fonts):
-        return plot.draw(Sheet(view, fonts, columns, footnote)).figure
+    with paper_style(fonts):
+        return plot.draw(Sheet(report, fonts, columns, footnote)).figure

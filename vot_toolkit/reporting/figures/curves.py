@@ -1,34 +1,54 @@
 """One curve for each tracker."""
 
+from typing import NamedTuple
+
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...analysis import Curve
-from ..style import number
-from ..tables import Record
+from ...analysis import Curve, choose_conventions
+from ...analysis.conventions import Plot
+from ..style import Report, number
+from ..tables import CsvRow
 from .sheet import GRID, MUTED, NOTE, Drawing, Margins, Sheet, line_style, point_style, scale
 
-_BY_THRESHOLD = {
-    "success": ("Overlap threshold", "Success rate", "success_auc", "the area under the curve"),
-    "precision": (
-        "Location error threshold (pixels)",
-        "Precision",
-        "precision",
-        "the precision at 20 pixels",
+
+class ThresholdLabels(NamedTuple):
+    """The texts of a curve over thresholds."""
+
+    title: str
+    across: str
+    up: str
+    measure: str
+    """The key of the measure that the legend gives."""
+
+
+_LABELS = {
+    "success": ThresholdLabels("Success plot", "Overlap threshold", "Success rate", "success_auc"),
+    "precision": ThresholdLabels(
+        "Precision plot", "Location error threshold (pixels)", "Precision", "precision"
     ),
-    "normalized_precision": (
+    "normalized_precision": ThresholdLabels(
+        "Normalized precision plot",
         "Normalized location error threshold",
         "Normalized precision",
         "normalized_precision",
-        "the precision at 0.2",
     ),
+    "quality": ThresholdLabels("Tracking quality plot", "Overlap threshold", "Success rate", "quality"),
 }
 
 
+def threshold_labels(report: Report, key: str) -> ThresholdLabels:
+    """The texts of the curve with this key. One that has none of its own is labelled with its key."""
+    name = key.replace("_", " ").capitalize()
+    return _LABELS.get(key) or ThresholdLabels(
+        f"{name} plot", "Threshold", name, key if key in report.measures else report.ranking.key
+    )
+
+
 def eao_curves(sheet: Sheet) -> Drawing:
-    assert sheet.view.comparison.eao_interval
-    low, high = sheet.view.comparison.eao_interval
-    curves = [entry.tracker.curves["eao"] for entry in sheet.view.drawn]
+    assert sheet.report.comparison.eao_interval
+    low, high = sheet.report.comparison.eao_interval
+    curves = [entry.tracker.curves["eao"] for entry in sheet.report.drawn]
     # The far tail rests on a few sequences, and would squeeze the part that counts.
     end = max(high, min(2 * high, max(curve.x.max(initial=2) for curve in curves)))
     curves = [Curve(x[x <= end], y[x <= end]) for x, y in curves]
@@ -41,9 +61,9 @@ def eao_curves(sheet: Sheet) -> Drawing:
 
 
 def threshold_curves(sheet: Sheet, key: str) -> Drawing:
-    across, up, measure, meaning = _BY_THRESHOLD[key]
-    curves = [entry.tracker.curves[key] for entry in sheet.view.drawn]
-    axes = _axes(sheet, measure, f"Brackets give {meaning}.")
+    _, across, up, measure = threshold_labels(sheet.report, key)
+    curves = [entry.tracker.curves[key] for entry in sheet.report.drawn]
+    axes = _axes(sheet, measure, f"Brackets give {_meaning(sheet.report, key, measure)}.")
     scale(axes.xaxis, across, 0, curves[0].x[-1])
     scale(axes.yaxis, up, 0, 1.02)
     return Drawing(sheet.figure, _plot(sheet, axes, curves, "threshold", key))
@@ -56,32 +76,41 @@ def precision_recall(sheet: Sheet) -> Drawing:
         precision = level * recall / (2 * recall - level)
         axes.plot(recall, precision, color=GRID, linewidth=0.7, zorder=1)
         axes.text(1.03, precision[-1], f"F = {level}", size=NOTE, color=MUTED, va="center")
-    records = []
-    for entry in sheet.view.drawn:
+    csv_rows = []
+    for entry in sheet.report.drawn:
         x, y = entry.tracker.curves["precision_recall"]
         axes.plot(x, y, **line_style(entry, marker="none"))
         best = np.array([entry.tracker["tracking_recall"], entry.tracker["tracking_precision"]], float)
         axes.plot(*best, **point_style(entry, zorder=5))
-        records += [{"tracker": entry, "recall": r, "precision": p} for r, p in zip(x.tolist(), y.tolist())]
+        csv_rows += [{"tracker": entry, "recall": r, "precision": p} for r, p in zip(x.tolist(), y.tolist())]
     scale(axes.xaxis, "Tracking recall", 0, 1.02)
     scale(axes.yaxis, "Tracking precision", 0, 1.02)
     axes.grid(False)
-    return Drawing(sheet.figure, records)
+    return Drawing(sheet.figure, csv_rows)
+
+
+def _meaning(report: Report, curve: str, measure: str) -> str:
+    """Say how the measure is read off the curve, which depends on the convention."""
+    comparison = report.comparison
+    convention = choose_conventions(comparison.convention, comparison.protocol, comparison.dataset.preset)[0]
+    if not isinstance(plot := getattr(convention, curve, None), Plot):
+        return report.measures[measure].label
+    return "the area under the curve" if isinstance(plot.summary, str) else f"the value at {plot.summary:g}"
 
 
 def _axes(sheet: Sheet, key: str, note: str) -> Axes:
-    """With a legend in the order of this measure."""
-    measure = sheet.view.measures[key]
-    entries = sorted(sheet.view.drawn, key=lambda entry: -(entry.score(measure) or 0))
+    """Make the axes, with a legend in the order of this measure."""
+    measure = sheet.report.measures[key]
+    entries = sorted(sheet.report.drawn, key=lambda entry: -(entry.score(measure) or 0))
     legend = [(entry, f" [{number(entry.score(measure), measure)}]") for entry in entries]
     return sheet.axes(sheet.plot_height, Margins(right=26 if key == "f_score" else 7), note, legend)
 
 
-def _plot(sheet: Sheet, axes: Axes, curves: list[Curve], across: str, up: str) -> list[Record]:
-    records = []
-    for index, (entry, (x, y)) in enumerate(zip(sheet.view.drawn, curves)):
+def _plot(sheet: Sheet, axes: Axes, curves: list[Curve], across: str, up: str) -> list[CsvRow]:
+    csv_rows = []
+    for index, (entry, (x, y)) in enumerate(zip(sheet.report.drawn, curves)):
         step = max(1, len(x) // 5)
         first = int(step * (index + 0.5) / len(curves))  # staggered, so that close curves show their markers
         axes.plot(x, y, markevery=(first, step), **line_style(entry))
-        records += [{"tracker": entry, across: a, up: b} for a, b in zip(x.tolist(), y.tolist())]
-    return records
+        csv_rows += [{"tracker": entry, across: a, up: b} for a, b in zip(x.tolist(), y.tolist())]
+    return csv_rows

@@ -14,11 +14,11 @@ from ... import __version__
 from ...arguments import readable
 from ...parallel import parallel_map
 from ..plain import csv_table
-from ..style import View
-from ..timelines import most_telling
-from .catalogue import Plot, catalogue, fonts_for, timeline_plot
+from ..style import Report
+from ..timelines import by_disagreement
+from .catalogue import FigureKind, catalogue, fonts_for, timeline_plot
 from .fonts import Fonts
-from .sheet import WIDTHS, Sheet, settings
+from .sheet import WIDTHS, Sheet, paper_style
 
 DPI = 300
 TIMELINES = 2
@@ -27,24 +27,24 @@ _PREVIEW_PIXELS = 2_500_000
 
 
 @dataclass(frozen=True)
-class Exported:
+class ExportedFigure:
     name: str
     title: str
     files: dict[str, bytes]
-    """`<name>-1col` and `<name>-2col` as PDF and PNG, and `<name>.csv`."""
+    """The files are `<name>-1col` and `<name>-2col` as PDF and PNG, and `<name>.csv`."""
     wide: bool
     preview: bytes
     """A WebP image for the page, of the two-column figure if `wide`."""
     size: tuple[int, int]
-    """The figure's, in pixels."""
+    """The figure's width and height, in pixels."""
 
 
-def export_figures(view: View, workers: int) -> list[Exported]:
-    plots, fonts = catalogue(view), fonts_for(view)
-    for rank, sequence in enumerate(most_telling(view)[:TIMELINES], 1):
+def export_figures(report: Report, workers: int) -> list[ExportedFigure]:
+    plots, fonts = catalogue(report), fonts_for(report)
+    for rank, sequence in enumerate(by_disagreement(report)[:TIMELINES], 1):
         plots[f"timeline{rank}_{re.sub(r'[^A-Za-z0-9-]+', '_', sequence)[:40]}"] = timeline_plot(sequence)
-    with settings(fonts):
-        return parallel_map(lambda name: _export(view, fonts, name, plots[name]), list(plots), workers)
+    with paper_style(fonts):
+        return parallel_map(lambda name: _export(report, fonts, name, plots[name]), list(plots), workers)
 
 
 def pixels(figure: Figure, dpi: float = DPI) -> Image.Image:
@@ -53,18 +53,18 @@ def pixels(figure: Figure, dpi: float = DPI) -> Image.Image:
     return Image.frombytes("RGB", size, content, "raw", "RGBX")
 
 
-def _export(view: View, fonts: Fonts, name: str, plot: Plot) -> Exported:
+def _export(report: Report, fonts: Fonts, name: str, plot: FigureKind) -> ExportedFigure:
     files, images = {}, {}
     for columns in WIDTHS:
-        figure, records = plot.draw(Sheet(view, fonts, columns))
-        files[f"{name}-{columns}col.pdf"] = _pdf(figure, readable(plot.title), readable(view.provenance))
+        figure, csv_rows = plot.draw(Sheet(report, fonts, columns))
+        files[f"{name}-{columns}col.pdf"] = _pdf(figure, readable(plot.title), readable(report.provenance))
         images[columns] = pixels(figure)
         files[f"{name}-{columns}col.png"] = _encoded(images[columns], "png", dpi=(DPI, DPI), compress_level=3)
-    files[f"{name}.csv"] = readable(csv_table(view, records)).encode()
-    wide = plot.wide or len(view.drawn) > _MOST_IN_ONE_COLUMN
+    files[f"{name}.csv"] = readable(csv_table(report, csv_rows)).encode()
+    wide = plot.wide or len(report.drawn) > _MOST_IN_ONE_COLUMN
     shown = images[2 if wide else 1]
     smaller = shown.reduce(math.ceil(math.sqrt(shown.width * shown.height / _PREVIEW_PIXELS)))
-    return Exported(
+    return ExportedFigure(
         name, plot.title, files, wide, _encoded(smaller, "webp", quality=75, method=0), shown.size
     )
 

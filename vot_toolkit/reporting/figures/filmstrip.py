@@ -13,30 +13,29 @@ from ..clip import TRUTH, Clip
 from ..outlines import close_up, cut_out, halo
 from .export import DPI
 from .fonts import Fonts
-from .sheet import SMALL, Layout, Margins, point_style, settings
+from .sheet import SMALL, FigureLayout, Margins, paper_style, point_style
 
 MOST_FRAMES = 60
 _GAP, _TITLE = 2, 10
+_FAILED_NOTE = "A marker after “failed” is a tracker that waits for its restart."
 
 
 def draw_filmstrip(clip: Clip, frames: list[int] | None, columns: int, zoom: bool) -> Figure:
-    """By default eight evenly spaced frames. It is drawn in points, from the top."""
+    """Draw these frames, or else eight evenly spaced ones. The axes are in points, from the top."""
     last = len(clip.sequence) - 1
     frames = frames or sorted({round(last * step / 8) for step in range(1, 9)})
     if len(frames) > MOST_FRAMES:
         raise InputError(f"A filmstrip holds at most {MOST_FRAMES} frames, not {len(frames)}. Make a video.")
-    fonts = Fonts([clip.note, *(look.label for look in clip.answers)])
-    with settings(fonts):
-        layout, size = Layout(fonts, columns, clip.note), clip.sequence.size
+    fonts = Fonts([clip.note, *(appearance.label for appearance in clip.answers)])
+    with paper_style(fonts):
+        layout, size = FigureLayout(fonts, columns, clip.note), clip.sequence.size
         rows = math.ceil(len(frames) / (2 * columns + 1))
         across = math.ceil(len(frames) / rows)
         wide = (layout.width - _GAP) / across - _GAP
         tall = wide * (0.75 if zoom else size[1] / size[0])
         height = rows * (tall + _TITLE + _GAP)
-        note = "A marker after “failed” is a tracker that waits for its restart." * any(
-            map(clip.failed, frames)
-        )
-        legend = [(look, "") for look in clip.answers]
+        note = _FAILED_NOTE if any(map(clip.failed, frames)) else ""
+        legend = [(appearance, "") for appearance in clip.answers]
         axes = layout.axes(height, Margins(_GAP, _GAP, 1, 0), note, legend, aside=False)
         for index, frame in enumerate(frames):
             x, y = index % across * (wide + _GAP), index // across * (tall + _TITLE + _GAP) + _TITLE
@@ -45,25 +44,27 @@ def draw_filmstrip(clip: Clip, frames: list[int] | None, columns: int, zoom: boo
             tile = cut_out(image, window, (round(wide * DPI / 72), max(1, round(tall * DPI / 72))))
             axes.imshow(tile, extent=(x, x + wide, y + tall, y), aspect="auto", interpolation="none")
             border = Rectangle((x, y), wide, tall, transform=axes.transData)
-            for look, ring in lines:
+            for appearance, ring in lines:
                 corners, width = (
                     (ring - window[:2]) * wide / window[2] + (x, y),
-                    1.5 if look.highlighted else 0.9,
+                    1.5 if appearance.highlighted else 0.9,
                 )
-                edge = withStroke(linewidth=width + 0.6, foreground=halo(look.colour), alpha=0.45)
-                line = Polygon(corners, fill=False, color=look.colour, linewidth=width, linestyle=look.dashes)
+                edge = withStroke(linewidth=width + 0.6, foreground=halo(appearance.colour), alpha=0.45)
+                line = Polygon(
+                    corners, fill=False, color=appearance.colour, linewidth=width, linestyle=appearance.dashes
+                )
                 line.set(path_effects=[edge], clip_path=border)
                 axes.add_artist(line)
-                if look is not TRUTH:
-                    marker = point_style(look, markersize=3.5)
+                if appearance is not TRUTH:
+                    marker = point_style(appearance, markersize=3.5)
                     axes.plot(*corners[np.argmin(corners.sum(axis=1))], **marker)[0].set_clip_path(border)
             failed = clip.failed(frame)
-            title = f"Frame {frame}" + ", failed:" * bool(failed)
+            title = f"Frame {frame}, failed:" if failed else f"Frame {frame}"
             axes.text(x, y - 2.5, title, size=SMALL)
             start = x + fonts.width(title, SMALL) + 5
-            for place, look in enumerate(failed):
+            for place, appearance in enumerate(failed):
                 step = min(7, (x + wide - start) / len(failed))
-                axes.plot(start + place * step, y - 4.7, **point_style(look, markersize=4.5))
+                axes.plot(start + place * step, y - 4.7, **point_style(appearance, markersize=4.5))
         axes.set(xlim=(0, layout.plot_width), ylim=(height, 0))
         axes.set_axis_off()
     return layout.figure

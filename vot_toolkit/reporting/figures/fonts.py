@@ -27,17 +27,17 @@ class Fonts:
                 self.missing -= found
 
     def printable(self, text: str) -> str:
-        """A character that no font has is spelt as its code point, so that names stay distinct."""
+        """Spell each character that no font has as its code point, so that names stay distinct."""
         text = " ".join(readable(text).split())
         return "".join(f"[U+{ord(c):04X}]" if c in self.missing else c for c in text)
 
     def width(self, text: str, size: float, bold: bool = False) -> float:
-        """In points, of the longest line."""
+        """The width of the text's longest line, in points."""
         lines = text.split("\n")
         return size * max(sum(_advance(c, tuple(self.families), bold) for c in line) for line in lines)
 
     def wrap(self, text: str, size: float, room: float, bold: bool = False, most: int = 3) -> str:
-        """In lines of `room` points, broken between words if possible. Too long a text loses its middle."""
+        """Break text into lines of `room` points, between words if possible. A long one loses its middle."""
         lines = [""]
         for word in re.findall(r".+?(?:[ ,_/]+|$)", self.printable(text)):
             for piece in [word] if self.width(word.rstrip(), size, bold) <= room else word:
@@ -56,7 +56,7 @@ def font_file(family: str, weight: str = "normal") -> str:
 
 @cache
 def characters(file: str) -> frozenset[str]:
-    """Those that the font has outlines for. Colour emoji fonts have only bitmaps."""
+    """The characters that the font has outlines for. Colour emoji fonts have only bitmaps."""
     try:
         font = FT2Font(file)
     except (OSError, RuntimeError):
@@ -65,7 +65,7 @@ def characters(file: str) -> frozenset[str]:
 
 
 def _installed() -> list[str]:
-    """TrueType fonts first, since they embed best."""
+    """List the installed families, TrueType first, since those embed best."""
     fonts = sorted(
         font_manager.fontManager.ttflist, key=lambda font: (not font.fname.endswith(".ttf"), font.name)
     )
@@ -75,7 +75,7 @@ def _installed() -> list[str]:
 
 @cache
 def _advance(character: str, families: tuple[str, ...], bold: bool) -> float:
-    """In ems. Between two bars, since a lone character is measured by its ink."""
+    """A character's width in ems. It is set between bars, since a lone one is measured by its ink."""
     font = font_manager.FontProperties(family=list(families), size=100, weight="bold" if bold else "normal")
     with_it, without = (
         text_to_path.get_text_width_height_descent(text, font, False)[0] for text in (f"|{character}|", "||")

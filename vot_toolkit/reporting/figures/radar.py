@@ -5,7 +5,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from ..style import number
-from ..tables import attribute_records
+from ..tables import attribute_csv_rows
 from .rows import attribute_rows
 from .sheet import GRID, LEADING, MUTED, NOTE, SMALL, Drawing, Margins, Sheet, line_style, text_height
 
@@ -13,12 +13,15 @@ _SPOKES = range(3, 17)
 
 
 def attributes(sheet: Sheet) -> Drawing:
-    """A radar with one scale for all its spokes, or a dot plot where they would be too few or too many."""
-    view, measure, names = sheet.view, sheet.view.ranking, sheet.view.attributes
+    """Draw a radar with one scale for all spokes, or a dot plot where they would be too few or too many."""
+    report, measure, names = sheet.report, sheet.report.ranking, sheet.report.attributes
     if len(names) not in _SPOKES:
         return attribute_rows(sheet)
     scores = np.array(
-        [[entry.tracker.attributes.get(name, {}).get(measure.key) for name in names] for entry in view.drawn],
+        [
+            [entry.tracker.attributes.get(name, {}).get(measure.key) for name in names]
+            for entry in report.drawn
+        ],
         float,
     )
     rings = np.array(MaxNLocator(9, steps=[1, 2, 5, 10]).tick_values(0, np.nanmax(scores, initial=0.05)))[1:]
@@ -32,7 +35,7 @@ def attributes(sheet: Sheet) -> Drawing:
         f"{measure.label} by attribute, from 0 at the centre to {rings[-1]:g} at the rim, with rings "
         f"{rings[0]:g} apart. Under each name are the lowest and highest scores."
     )
-    axes = sheet.axes(2 * (radius + tall), Margins(0, 0, 0, 0), note, [(entry, "") for entry in view.drawn])
+    axes = sheet.axes(2 * (radius + tall), Margins(0, 0, 0, 0), note, [(entry, "") for entry in report.drawn])
     axes.set_axis_off()
     axes.set(xlim=(-sheet.plot_width / 2, sheet.plot_width / 2), ylim=(-radius - tall, radius + tall))
     closed, unit = [*range(len(names)), 0], radius / rings[-1]
@@ -41,7 +44,7 @@ def attributes(sheet: Sheet) -> Drawing:
     ]
     axes.add_collection(LineCollection(web, colors=GRID, linewidths=0.5, zorder=0))
     axes.plot(*(spokes[closed] * radius).T, color="#b5b5b5", linewidth=0.5)
-    for entry, row in zip(view.drawn, scores):
+    for entry, row in zip(report.drawn, scores):
         axes.plot(*(spokes * row[:, None] * unit)[closed].T, **line_style(entry))
     for label, (x, y), column in zip(labels, spokes, scores.T):
         known = column[~np.isnan(column)]
@@ -55,4 +58,4 @@ def attributes(sheet: Sheet) -> Drawing:
         left = x * (radius + 5)
         axes.text(left, split, label, size=SMALL, ha=side, va="bottom", linespacing=LEADING)
         axes.text(left, split - 0.5, "–".join(extremes), size=NOTE, color=MUTED, ha=side, va="top")
-    return Drawing(sheet.figure, attribute_records(view))
+    return Drawing(sheet.figure, attribute_csv_rows(report))

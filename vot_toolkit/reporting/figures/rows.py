@@ -1,4 +1,4 @@
-"""Dot plots with one labelled row for each tracker, attribute or setting."""
+"""Dot plots with one labelled row for each tracker, attribute or parameter's value."""
 
 from collections.abc import Sequence
 
@@ -6,85 +6,93 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..style import Entry, heading, number
-from ..tables import Record, attribute_records, difference_record, score_record
-from ..variants import settings
+from ..tables import CsvRow, attribute_csv_rows, difference_row, score_row
 from .sheet import GRID, INK, MUTED, SMALL, Drawing, Margins, Sheet, padded, point_style, scale
 
-_MOST_SETTINGS = 60
+_MOST_VALUES = 60
 
 
 def ranking(sheet: Sheet, key: str | None = None) -> Drawing:
-    view = sheet.view
-    measure = view.measures[key] if key else view.ranking
-    records = [score_record(entry, [measure]) for entry in view.drawn]
-    spans = np.array([[r.get(measure.key + end) for end in ("", "_low", "_high")] for r in records], float)
+    report = sheet.report
+    measure = report.measures[key] if key else report.ranking
+    csv_rows = [score_row(entry, [measure]) for entry in report.drawn]
+    spans = np.array([[r.get(measure.key + end) for end in ("", "_low", "_high")] for r in csv_rows], float)
     note = "Too few sequences for intervals." if np.isnan(spans[:, 1]).all() else "Bars are 95% intervals."
-    axes = _error_bars(sheet, view.drawn, spans, [number(r[measure.key], measure) for r in records], note)
+    axes = _error_bars(sheet, report.drawn, spans, [number(r[measure.key], measure) for r in csv_rows], note)
     _scale(sheet, axes, heading(measure), spans)
-    return Drawing(sheet.figure, records)
+    return Drawing(sheet.figure, csv_rows)
 
 
 def ablation(sheet: Sheet) -> Drawing:
-    view, measure, baseline = sheet.view, sheet.view.ranking, sheet.view.baseline
+    report, measure, baseline = sheet.report, sheet.report.ranking, sheet.report.baseline
     assert baseline
-    entries = [entry for entry in view.drawn if entry is not baseline]
-    records = [difference_record(view, entry, baseline, measure) for entry in entries]
-    spans = np.array([[record[key] for key in ("difference", "low", "high")] for record in records], float)
+    entries = [entry for entry in report.drawn if entry is not baseline]
+    csv_rows = [difference_row(report, entry, baseline, measure) for entry in entries]
+    spans = np.array([[csv_row[key] for key in ("difference", "low", "high")] for csv_row in csv_rows], float)
     texts = [
-        number(r["difference"], measure, signed=True) + "*" * (r["verdict"] in ("better", "worse"))
-        for r in records
+        number(r["difference"], measure, signed=True) + ("*" if r["verdict"] in ("better", "worse") else "")
+        for r in csv_rows
     ]
     note = f"The baseline is {baseline.label}. " + (
         "Bars are 95% intervals of the paired difference. "
         "*Significant after correcting for the number of pairs."
-        if view.comparison.differences
+        if report.comparison.differences
         else "Too few sequences for intervals."
     )
     axes = _error_bars(sheet, entries, spans, texts, note)
     axes.axvline(0, color=INK, linewidth=0.6)
     _scale(sheet, axes, f"Change in {heading(measure)}", np.append(spans, 0))
-    return Drawing(sheet.figure, records)
+    return Drawing(sheet.figure, csv_rows)
 
 
 def parameters(sheet: Sheet) -> Drawing:
-    view, measure = sheet.view, sheet.view.ranking
-    found = settings(view)
+    report, measure = sheet.report, sheet.report.ranking
+    found = report.parameter_values
     note = "Markers are variants. The line joins their means, over the same values of the other parameters."
-    note += f" The table has all {len(found)} settings." * (len(found) > _MOST_SETTINGS)
-    found = found[:_MOST_SETTINGS]
-    points = [(row, e, e.score(measure)) for row, s in enumerate(found) for e in s.entries if e in view.drawn]
-    axes, places = _dots(sheet, [setting.label for setting in found], points, note)
-    groups = [(setting.use, setting.parameter) for setting in found]
-    means = np.array([setting.mean(measure) for setting in found], float)
+    note += f" The table has all {len(found)} settings." if len(found) > _MOST_VALUES else ""
+    found = found[:_MOST_VALUES]
+    labels, drawn = (
+        [report.parameter_label(one) for one in found],
+        {entry.name: entry for entry in report.drawn},
+    )
+    points = [
+        (row, entry, entry.score(measure))
+        for row, one in enumerate(found)
+        for variant in one.variants
+        if (entry := drawn.get(variant.name))
+    ]
+    axes, places = _dots(sheet, labels, points, note)
+    groups = [(one.use, one.parameter) for one in found]
+    means = np.array([one.mean(measure) for one in found], float)
     for group in dict.fromkeys(groups):
         rows = [row for row, own in enumerate(groups) if own == group]
         axes.plot(means[rows], places[rows], color=INK, linewidth=0.8, marker="|", markersize=9, zorder=2.5)
         if rows[0]:
             axes.axhline(places[rows[0] - 1 : rows[0] + 1].mean(), color=MUTED, linewidth=0.4)
     _scale(sheet, axes, heading(measure), [*means, *(score for *_, score in points)])
-    records: list[Record] = [
-        {"tracker": entry, "setting": found[row].label, measure.key: score, "mean": means[row]}
+    csv_rows: list[CsvRow] = [
+        {"tracker": entry, "setting": labels[row], measure.key: score, "mean": means[row]}
         for row, entry, score in points
     ]
-    return Drawing(sheet.figure, records)
+    return Drawing(sheet.figure, csv_rows)
 
 
 def attribute_rows(sheet: Sheet) -> Drawing:
-    view, measure = sheet.view, sheet.view.ranking
+    report, measure = sheet.report, sheet.report.ranking
     points = [
         (row, entry, entry.tracker.attributes.get(name, {}).get(measure.key))
-        for row, name in enumerate(view.attributes)
-        for entry in view.drawn
+        for row, name in enumerate(report.attributes)
+        for entry in report.drawn
     ]
-    axes, _ = _dots(sheet, view.attributes, points, "")
+    axes, _ = _dots(sheet, report.attributes, points, "")
     _scale(sheet, axes, heading(measure), [score for *_, score in points])
-    return Drawing(sheet.figure, attribute_records(view))
+    return Drawing(sheet.figure, attribute_csv_rows(report))
 
 
 def _rows(
     sheet: Sheet, labels: Sequence[Entry | str], right: float, note: str, legend: list[Entry]
 ) -> tuple[Axes, np.ndarray]:
-    """Also gives each row's place on the vertical axis."""
+    """Lay out labelled rows. Return the axes, and each row's place on the vertical axis."""
     rows = sheet.row_labels(labels)
     places, heights = rows.stack(5 if len(labels) <= 20 else 1.2)
     margins = Margins(left=rows.width, right=right, top=3)
@@ -97,7 +105,7 @@ def _rows(
 
 
 def _error_bars(sheet: Sheet, entries: list[Entry], spans: np.ndarray, texts: list[str], note: str) -> Axes:
-    """`spans` is (rows, 3): the value and its bounds, NaN where unknown. `texts` stand right of the plot."""
+    """Draw (rows, 3) `spans` of a value and its bounds, NaN where unknown, with `texts` on the right."""
     right = max(sheet.fonts.width(text, SMALL, True) for text in texts) + 7
     axes, places = _rows(sheet, entries, right, note, [])
     for row, entry, (value, *bounds), text in zip(places, entries, spans, texts):
@@ -114,7 +122,7 @@ def _error_bars(sheet: Sheet, entries: list[Entry], spans: np.ndarray, texts: li
 def _dots(
     sheet: Sheet, labels: list[str], points: list[tuple[int, Entry, float | None]], note: str
 ) -> tuple[Axes, np.ndarray]:
-    by_entry = {e: [(row, score) for row, own, score in points if own is e] for e in sheet.view.drawn}
+    by_entry = {e: [(row, score) for row, own, score in points if own is e] for e in sheet.report.drawn}
     axes, places = _rows(sheet, labels, 7, note, [entry for entry, own in by_entry.items() if own])
     for entry, own in by_entry.items():
         rows, scores = np.array(own, float).reshape(-1, 2).T

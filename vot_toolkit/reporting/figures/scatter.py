@@ -7,30 +7,37 @@ from matplotlib.axes import Axes
 
 from ...analysis import Measure
 from ..style import Entry, heading
-from ..tables import score_record
+from ..tables import score_row
 from .sheet import Drawing, Margins, Sheet, padded, point_style, scale
 
 _MOST_WITH_BARS = 12
+ROBUSTNESS = {
+    "reliability": (
+        "Robustness (reliability) ↑",
+        "Reliability is the chance of tracking 30 frames without a failure.",
+    ),
+    "tracked_share": ("Robustness (tracked share) ↑", ""),
+    "robustness": ("Robustness ↑", ""),
+}
+"""The measures that may stand against accuracy, each with its axis label and note."""
 
 
 def accuracy_robustness(sheet: Sheet) -> Drawing:
-    measures = sheet.view.measures
-    robustness, accuracy = measures.get("reliability") or measures["tracked_share"], measures["accuracy"]
-    reset = robustness.key == "reliability"
-    note = "Reliability is the chance of tracking 30 frames without a failure." * reset
-    axes, x, y = _scatter(sheet, sheet.view.drawn, robustness, accuracy, note)
-    label = "Robustness (reliability) ↑" if reset else "Robustness (tracked share) ↑"
+    measures = sheet.report.measures
+    key = next(key for key in ROBUSTNESS if key in measures)
+    robustness, accuracy, (label, note) = measures[key], measures["accuracy"], ROBUSTNESS[key]
+    axes, x, y = _scatter(sheet, sheet.report.drawn, robustness, accuracy, note)
     scale(axes.xaxis, label, *_within_unit(x), 5 * sheet.columns)
     scale(axes.yaxis, "Accuracy ↑", *_within_unit(y))
-    return Drawing(sheet.figure, [score_record(entry, [robustness, accuracy]) for entry in sheet.view.drawn])
+    return Drawing(sheet.figure, [score_row(entry, [robustness, accuracy]) for entry in sheet.report.drawn])
 
 
 def speed(sheet: Sheet) -> Drawing:
-    view, fps = sheet.view, sheet.view.measures["fps"]
-    timed = [entry for entry in view.drawn if entry.score(fps)]
-    untimed = len(view.drawn) - len(timed)
-    note = f"{untimed} of {len(view.drawn)} trackers came without timings." * bool(untimed)
-    axes, x, y = _scatter(sheet, timed, fps, view.ranking, note)
+    report, fps = sheet.report, sheet.report.measures["fps"]
+    timed = [entry for entry in report.drawn if entry.score(fps)]
+    untimed = len(report.drawn) - len(timed)
+    note = f"{untimed} of {len(report.drawn)} trackers came without timings." if untimed else ""
+    axes, x, y = _scatter(sheet, timed, fps, report.ranking, note)
     low, high = padded(np.log10(np.maximum(x, 1e-6)), least=1)
     leading = (1, 2, 5) if high - low < 1.5 * sheet.columns + 0.5 else (1,)
     powers = range(math.floor(low), math.ceil(high) + 1)
@@ -42,18 +49,18 @@ def speed(sheet: Sheet) -> Drawing:
     axes.set_xticks(ticks, [f"{tick:,}" if tick >= 1 else f"{tick:g}" for tick in ticks])
     axes.set(xlim=(10**low, 10**high), xlabel="Speed (frames per second) ↑")
     axes.xaxis.grid(True)
-    scale(axes.yaxis, heading(view.ranking), *_within_unit(y))
-    return Drawing(sheet.figure, [score_record(entry, [fps, view.ranking]) for entry in timed])
+    scale(axes.yaxis, heading(report.ranking), *_within_unit(y))
+    return Drawing(sheet.figure, [score_row(entry, [fps, report.ranking]) for entry in timed])
 
 
 def _scatter(
     sheet: Sheet, entries: list[Entry], across: Measure, up: Measure, note: str
 ) -> tuple[Axes, np.ndarray, np.ndarray]:
-    """Also gives all that it drew along each axis: (trackers, 3) values with their bounds."""
+    """Draw the points. Return the axes and, for x and y, the (trackers, 3) values with their bounds."""
     barred = [
         e for e in entries if e.tracker.intervals and (e.highlighted or len(entries) <= _MOST_WITH_BARS)
     ]
-    note += " Bars are 95% intervals." * bool(barred)
+    note += " Bars are 95% intervals." if barred else ""
     axes = sheet.axes(
         sheet.plot_height, Margins(left=34, right=12), note, [(e, "") for e in entries], lines=False
     )

@@ -13,23 +13,24 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from ..style import heading
-from ..tables import Record
+from ..style import heading, sentences
+from ..tables import CsvRow
 from ..timelines import binned, mean_of_known, sequence_scores, timeline
+from ..wording import failure_rule
 from .sheet import GRID, INK, NOTE, SMALL, Drawing, Margins, Sheet, scale
 
 _NARROWEST_CELL, _WIDEST_CELL, _TALLEST, _KEY = 6.8, 44, 560, 24
 _MOST_POINTS = 1000
-"""In a lane. Print cannot show more, so a longer sequence is averaged in bins."""
+"""Print cannot show more points in a lane, so a longer sequence is averaged in bins."""
 
 
 def heat_map(sheet: Sheet) -> Drawing:
-    """Trackers by sequences, in as many bands as the names need. It is drawn in points, from the top."""
-    view, measure = sheet.view, sheet.view.sequence_measure
-    scores = sequence_scores(view)
+    """Draw trackers by sequences, in as many bands as the names need. Units are points, from the top."""
+    report, measure = sheet.report, sheet.report.sequence_measure
+    scores = sequence_scores(report)
     order = np.argsort(mean_of_known(scores) * (1 if measure.higher_is_better else -1), kind="stable")
-    scores, names = scores[:, order], [view.comparison.dataset[int(index)].name for index in order]
-    rows = sheet.row_labels(view.drawn, 0.35)
+    scores, names = scores[:, order], [report.comparison.dataset[int(index)].name for index in order]
+    rows = sheet.row_labels(report.drawn, 0.35)
     room, (middles, heights) = sheet.width - rows.width - 3, rows.stack(1)
     tall = heights.sum()
     bands = math.ceil(len(names) / (room // _NARROWEST_CELL))
@@ -41,8 +42,8 @@ def heat_map(sheet: Sheet) -> Drawing:
     wide = min(room / across, _WIDEST_CELL)
     upright = widest + 3 > wide
     band = tall + (widest if upright else NOTE) + 8
-    note = "Sequences go from the hardest to the easiest." + " The CSV file names them." * (not labels)
-    axes = sheet.axes(bands * band + _KEY, Margins(rows.width, 3, 0, 3), note * (len(names) > 1))
+    note = "Sequences go from the hardest to the easiest." + ("" if labels else " The CSV file names them.")
+    axes = sheet.axes(bands * band + _KEY, Margins(rows.width, 3, 0, 3), note if names[1:] else "")
     axes.set_axis_off()
     axes.set(xlim=(0, room), ylim=(bands * band + _KEY, 0))
 
@@ -58,28 +59,29 @@ def heat_map(sheet: Sheet) -> Drawing:
         rows.draw(axes, index * band + middles)
     for index, label in enumerate(labels):
         x, y = (index % across + 0.5) * wide, index // across * band + tall + 2
-        axes.text(x, y, label, size=NOTE, rotation=90 * upright, ha="center", va="top")
+        axes.text(x, y, label, size=NOTE, rotation=90 if upright else 0, ha="center", va="top")
 
     steps, y = np.linspace(0, 1, 40), bands * band + 2
     _tiles(axes, steps * 78 + 1, y + 2.5, 2.2, 5, shades(steps), 0)
     axes.text(85, y + 2.5, heading(measure), size=SMALL, va="center")
     for value in (0, 0.5, 1) if measure.higher_is_better else sorted({0, round(top / 4), top}):
         axes.text(80 * float(norm(value)), y + 7, f"{value:.3g}", size=NOTE, ha="center", va="top")
-    records: list[Record] = [
+    csv_rows: list[CsvRow] = [
         {"tracker": entry, "sequence": name, measure.key: value}
-        for entry, own in zip(view.drawn, scores.tolist())
+        for entry, own in zip(report.drawn, scores.tolist())
         for name, value in zip(names, own)
     ]
-    return Drawing(sheet.figure, records)
+    return Drawing(sheet.figure, csv_rows)
 
 
 def overlap_timeline(sheet: Sheet, sequence: str) -> Drawing:
-    """One lane for each tracker, with overlap from 0 at its floor to 1 at its ceiling."""
-    entries, length = sheet.view.drawn, len(sheet.view.comparison.dataset[sequence])
+    """Draw one lane for each tracker, with overlap from 0 at its floor to 1 at its ceiling."""
+    entries, length = sheet.report.drawn, len(sheet.report.comparison.dataset[sequence])
     lines = [timeline(entry.tracker, sequence) for entry in entries]
     note = f"Overlap on {sequence}, from 0 to 1 in each lane"
     note += ", averaged over the runs." if any(entry.tracker.runs[sequence][1:] for entry in entries) else "."
-    note += " Crosses mark failures." * any(len(line.failures) for line in lines)
+    if any(len(line.failures) for line in lines):
+        note = sentences(note, "Crosses mark failures.", failure_rule(sheet.report))
     rows = sheet.row_labels(entries, 0.35)
     pitch = min(40, max(11, 150 / len(entries)))
     middles, heights = rows.stack(2, pitch)
@@ -100,18 +102,18 @@ def overlap_timeline(sheet: Sheet, sequence: str) -> Drawing:
     axes.plot(*crosses, "x", color=INK, markersize=3.2, markeredgewidth=0.8, clip_on=False, zorder=5)
     scale(axes.xaxis, "Frame", -0.5, length - 0.5, max(3, int(sheet.plot_width // 36)), integer=length > 1)
     axes.grid(False)
-    records = (
+    csv_rows = (
         {"tracker": entry, "sequence": sequence, "frame": frame, "overlap": value, "failure": flag}
         for entry, (overlap, failures) in zip(entries, lines)
         for frame, value, flag in zip(
             range(length), overlap.round(4).tolist(), np.bincount(failures, minlength=length).tolist()
         )
     )
-    return Drawing(sheet.figure, records)
+    return Drawing(sheet.figure, csv_rows)
 
 
 def _tiles(axes: Axes, x: Any, y: Any, wide: float, tall: Any, colours: object, gap: float) -> None:
-    """Rectangles round these centres."""
+    """Draw rectangles round these centres."""
     x, y, w, h = np.broadcast_arrays(x, y, wide / 2, tall / 2)
     shapes = np.array([[x - w, y - h], [x + w, y - h], [x + w, y + h], [x - w, y + h]]).transpose(2, 0, 1)
     tiles = PolyCollection(list(shapes), facecolors=colours, edgecolors="white", linewidths=gap, zorder=0)
@@ -123,8 +125,8 @@ def _numbers(
 ) -> None:
     """Write the values in their cells if they fit: as outlines, since hundreds of texts take seconds."""
     known = ~np.isnan(values)
-    whole = (values[known] % 1 == 0).all() and not sheet.view.sequence_measure.higher_is_better
-    digits = 0 if whole else min(2, sheet.view.sequence_measure.digits)
+    integers = (values[known] % 1 == 0).all() and not sheet.report.sequence_measure.higher_is_better
+    digits = 0 if integers else min(2, sheet.report.sequence_measure.digits)
     texts = [f"{value:.{digits}f}" for value in values[known]]
     widths = {text: sheet.fonts.width(text, NOTE) for text in set(texts)}
     if not texts or max(widths.values()) > room - 0.5:

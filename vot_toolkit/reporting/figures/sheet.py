@@ -21,19 +21,19 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 
 from ...errors import InputError
-from ..style import Entry, Look, View
-from ..tables import Record
+from ..style import Appearance, Entry, Report, sentences
+from ..tables import CsvRow
 from .fonts import Fonts
 
 WIDTHS = {1: 236.0, 2: 495.0}
-"""Points across one column and two, as in the CVPR and IEEE templates."""
+"""The widths in points of one column and two, as in the CVPR and IEEE templates."""
 TEXT, SMALL, NOTE, LEADING = 8.0, 7.0, 6.0, 1.2
 INK, MUTED, GRID = "#1a1a1a", "#666666", "#e4e4e4"
 _FEW = 12
 """A longer legend has narrower columns."""
 _HANDLE, _GAP = 2.0, 1.0
-"""In ems: a legend's line with the space after it, and the space between its columns."""
-_SETTINGS = {
+"""The widths in ems of a legend's line with the space after it, and of the space between its columns."""
+_RC_PARAMS = {
     "font.size": TEXT,
     "text.color": INK,
     "text.parse_math": False,
@@ -57,14 +57,14 @@ _SETTINGS = {
 
 
 @contextmanager
-def settings(fonts: Fonts) -> Iterator[None]:
-    """Ours in place of the user's, who gets them back afterwards."""
-    with matplotlib.style.context(["default", _SETTINGS | {"font.family": fonts.families}]):
+def paper_style(fonts: Fonts) -> Iterator[None]:
+    """Apply the figures' matplotlib settings, and restore the user's afterwards."""
+    with matplotlib.style.context(["default", _RC_PARAMS | {"font.family": fonts.families}]):
         yield
 
 
 class PaperFigure(Figure):
-    """Embeds TrueType fonts whenever it is saved, since publishers refuse matplotlib's default Type 3."""
+    """A figure that embeds TrueType fonts when saved, since publishers refuse the default Type 3."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with matplotlib.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42, "text.hinting": "no_hinting"}):
@@ -79,7 +79,7 @@ class PaperFigure(Figure):
 
 class Drawing(NamedTuple):
     figure: Figure
-    records: Iterable[Record]
+    csv_rows: Iterable[CsvRow]
     """The plotted numbers."""
 
 
@@ -90,8 +90,8 @@ class Margins(NamedTuple):
     top: float = 5
 
 
-class Layout:
-    """One figure in the making. Use it under `settings`. A `footer` of None leaves out the whole footnote."""
+class FigureLayout:
+    """One figure in the making. Use it under `paper_style`. A `footer` of None leaves out the footnote."""
 
     def __init__(self, fonts: Fonts, columns: int, footer: str | None) -> None:
         if columns not in WIDTHS:
@@ -105,7 +105,7 @@ class Layout:
         height: float,
         margins: Margins,
         note: str = "",
-        legend: Sequence[tuple[Look, str]] = (),
+        legend: Sequence[tuple[Appearance, str]] = (),
         lines: bool = True,
         aside: bool = True,
     ) -> Axes:
@@ -116,20 +116,23 @@ class Layout:
         text = "" if self.footer is None else f"{note} {self.footer}"
         footnote = self.fonts.wrap(text, NOTE, self.width - 4, most=20)
         below = text_height(footnote, NOTE) + 6 if footnote else 1
-        looks = [look for look, _ in legend]
+        appearances = [appearance for appearance, _ in legend]
         room = self.width / self.columns / (1 if len(legend) <= _FEW else 2) - 24
         labels = [self.fonts.wrap(one.label + tail, SMALL, room, one.highlighted, 4) for one, tail in legend]
-        widths = [self.fonts.width(label, SMALL, look.highlighted) for look, label in zip(looks, labels)]
+        widths = [
+            self.fonts.width(label, SMALL, appearance.highlighted)
+            for appearance, label in zip(appearances, labels)
+        ]
         widest = max(widths, default=0) + (_HANDLE + _GAP) * SMALL
         most = 0.85 * height / (SMALL * (LEADING + 0.25))
         aside &= self.columns == 2 and widest < self.width / 3 and "\n".join(labels).count("\n") < most
         across = 1 if aside else _balanced(len(labels), int((self.width - 4 + _GAP * SMALL) // widest))
-        key = self._add_legend(looks, labels, lines, across, aside) if labels else None
+        key = self._add_legend(appearances, labels, lines, across, aside) if labels else None
         ruler = RendererAgg(1, 1, self.figure.dpi)
         under = 0 if aside or not key else key.get_window_extent(ruler).height * 72 / self.figure.dpi + 1
         bottom = below + under + margins.bottom
         self.height = bottom + height + margins.top
-        self.plot_width = self.width - margins.left - margins.right - widest * (aside and bool(labels))
+        self.plot_width = self.width - margins.left - margins.right - (widest if aside and labels else 0)
         self.figure.set_size_inches(self.width / 72, self.height / 72)
         corner = 2 / self.width, 2 / self.height
         self.figure.text(*corner, footnote, size=NOTE, color=MUTED, va="bottom", linespacing=LEADING)
@@ -146,7 +149,7 @@ class Layout:
         return axes
 
     def row_labels(self, labels: Sequence[Entry | str], share: float = 0.45) -> "RowLabels":
-        """Wrapped to this share of the figure's width."""
+        """Wrap the labels to this share of the figure's width."""
         bold = [isinstance(label, Entry) and label.highlighted for label in labels]
         texts = [
             self.fonts.wrap(
@@ -158,7 +161,7 @@ class Layout:
         return RowLabels(texts, bold, width + 7, np.array([text_height(text, SMALL) for text in texts]))
 
     def _add_legend(
-        self, entries: list[Look], labels: list[str], lines: bool, across: int, aside: bool
+        self, entries: list[Appearance], labels: list[str], lines: bool, across: int, aside: bool
     ) -> Legend:
         legend = self.figure.legend(
             [Line2D([], [], **(line_style(entry) if lines else point_style(entry))) for entry in entries],
@@ -179,14 +182,16 @@ class Layout:
         return legend
 
 
-class Sheet(Layout):
+class Sheet(FigureLayout):
     """The layout of a figure of scores, whose footnote says what they were measured on."""
 
-    def __init__(self, view: View, fonts: Fonts, columns: int, footnote: bool = True) -> None:
-        shown, total = len(view.drawn), len(view.entries)
-        footer = f"Showing {shown} of {total} trackers. " * (shown < total) + view.provenance
+    def __init__(self, report: Report, fonts: Fonts, columns: int, footnote: bool = True) -> None:
+        shown, total = len(report.drawn), len(report.entries)
+        footer = sentences(
+            f"Showing {shown} of {total} trackers." if shown < total else "", report.provenance
+        )
         super().__init__(fonts, columns, footer if footnote else None)
-        self.view = view
+        self.report = report
 
 
 class RowLabels(NamedTuple):
@@ -194,7 +199,7 @@ class RowLabels(NamedTuple):
     bold: list[bool]
     width: float
     heights: np.ndarray
-    """Like `width`, in points."""
+    """The heights and the width are in points."""
 
     def stack(self, gap: float, least: float = 0) -> tuple[np.ndarray, np.ndarray]:
         """Each row's middle, from the top, and its height. A long name makes only its own row taller."""
@@ -202,7 +207,7 @@ class RowLabels(NamedTuple):
         return heights.cumsum() - heights / 2, heights
 
     def draw(self, axes: Axes, places: Any) -> None:
-        """Left of the plot, at these heights in data units. Plain texts cost a fraction of what ticks do."""
+        """Write the labels left of the plot, at these y values. Texts cost a fraction of what ticks do."""
         where = offset_copy(axes.get_yaxis_transform(), axes.figure, -4, 0, "points")  # type: ignore[arg-type]
         placing: dict[str, Any] = {"ha": "right", "va": "center", "linespacing": LEADING}
         for text, bold, y in zip(self.texts, self.bold, places):
@@ -210,7 +215,7 @@ class RowLabels(NamedTuple):
             axes.text(0, y, text, transform=where, size=SMALL, weight=weight, **placing)
 
 
-def point_style(entry: Look, **changes: Any) -> dict[str, Any]:
+def point_style(entry: Appearance, **changes: Any) -> dict[str, Any]:
     size = (6.2 if entry.highlighted else 5.3) * (0.85 if entry.marker in "sD" else 1.1)
     return {
         "color": entry.colour,
@@ -224,7 +229,7 @@ def point_style(entry: Look, **changes: Any) -> dict[str, Any]:
     }
 
 
-def line_style(entry: Look, **changes: Any) -> dict[str, Any]:
+def line_style(entry: Appearance, **changes: Any) -> dict[str, Any]:
     style = point_style(entry)
     width = 1.8 if entry.highlighted else 0.9
     return (

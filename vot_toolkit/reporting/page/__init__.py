@@ -9,18 +9,18 @@ import jinja2
 import numpy as np
 
 from ... import __version__
-from ..figures import Exported
+from ..figures import ExportedFigure
 from ..outlines import halo
-from ..style import Entry, View, heading
+from ..style import Entry, Report, heading
 from ..tables import Table
-from ..timelines import binned, most_telling, timeline
-from ..wording import paper_sentence, verdict
+from ..timelines import binned, by_disagreement, timeline
+from ..wording import failure_rule, paper_sentence, verdict
 from . import failures
 
 _MOST_BYTES = 4_800_000
 """Pictures of failures fill the page up to this size, so that it can be mailed."""
 _MOST_POINTS, _POINTS_IN_ALL = 1000, 500_000
-"""Of one timeline, and of them all. A longer one is averaged in bins."""
+"""The most points in one timeline, and in them all. A longer one is averaged in bins."""
 _SHAPES = {
     "o": "M0-4.5a4.5 4.5 0 0 0 0 9a4.5 4.5 0 0 0 0-9",
     "s": "M-4-4H4V4H-4Z",
@@ -36,7 +36,7 @@ _SHAPES = {
 """matplotlib's markers as SVG paths."""
 
 
-def render_page(view: View, tables: dict[str, Table], figures: list[Exported]) -> str:
+def render_page(report: Report, tables: dict[str, Table], figures: list[ExportedFigure]) -> str:
     def source(name: str) -> str:
         return resources.files(__name__).joinpath(name).read_text("utf-8")
 
@@ -49,18 +49,17 @@ def render_page(view: View, tables: dict[str, Table], figures: list[Exported]) -
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters["base64"] = _base64
-    found = failures.find_failures(view)
+    found = failures.find_failures(report)
     render = partial(
         environment.get_template("index.html.j2").render,
-        view=view,
-        comparison=view.comparison,
+        report=report,
+        comparison=report.comparison,
         tables=tables,
         figures={figure.name: figure for figure in figures},
-        verdict=verdict(view) if view.entries else [],
-        sentence=paper_sentence(view) if view.entries else "",
-        data=_data(view, found) if view.entries else None,
-        marks_failures=failures.marks_failures(view),
-        lost=(failures.LOST_FRAMES, failures.LOST_OVERLAP),
+        verdict=verdict(report) if report.entries else [],
+        sentence=paper_sentence(report) if report.entries else "",
+        data=_data(report, found) if report.entries else None,
+        failure_rule=failure_rule(report),
         shapes=_SHAPES,
         source=source,
         version=__version__,
@@ -73,12 +72,12 @@ def render_page(view: View, tables: dict[str, Table], figures: list[Exported]) -
     )
 
 
-def _data(view: View, found: list[failures.Failure]) -> dict[str, Any]:
-    """What the script draws the sequences and failures from."""
-    dataset = view.comparison.dataset
-    measures = list(dict.fromkeys([view.sequence_measure, *view.headline]))
-    measures += [view.measures[key] for key in ("fps", "missed_share") if key in view.measures]
-    points = min(_MOST_POINTS, max(20, _POINTS_IN_ALL // (len(view.drawn) * len(dataset))))
+def _data(report: Report, found: list[failures.Failure]) -> dict[str, Any]:
+    """Gather the data from which the script draws the sequences and failures."""
+    dataset = report.comparison.dataset
+    measures = list(dict.fromkeys([report.sequence_measure, *report.headline]))
+    measures += [report.measures[key] for key in ("fps", "missed_share") if key in report.measures]
+    points = min(_MOST_POINTS, max(20, _POINTS_IN_ALL // (len(report.drawn) * len(dataset))))
 
     def lane(entry: Entry, sequence: str) -> list[Any]:
         scores, (overlap, failed) = entry.tracker.sequences[sequence], timeline(entry.tracker, sequence)
@@ -96,13 +95,13 @@ def _data(view: View, found: list[failures.Failure]) -> dict[str, Any]:
                 "shape": _SHAPES[e.marker],
                 "own": e.highlighted,
             }
-            for e in view.drawn
+            for e in report.drawn
         ],
         "sequences": [
-            {"name": s.name, "length": len(s), "lanes": [lane(entry, s.name) for entry in view.drawn]}
+            {"name": s.name, "length": len(s), "lanes": [lane(entry, s.name) for entry in report.drawn]}
             for s in dataset
         ],
-        "telling": most_telling(view)[0],
+        "opening_sequence": by_disagreement(report)[0],
         "framed": any(sequence.frames is not None for sequence in dataset),
         "failures": [[failure.sequence, failure.tracker, failure.frame] for failure in found],
         "tile": failures.TILE,
@@ -110,7 +109,7 @@ def _data(view: View, found: list[failures.Failure]) -> dict[str, Any]:
 
 
 def _packed(means: np.ndarray) -> bytes:
-    """A byte each: 0 to 250 for overlaps of 0 to 1, and 255 for none."""
+    """Pack each mean into a byte: 0 to 250 for overlaps of 0 to 1, and 255 for none."""
     return np.where(np.isnan(means), 255, (250 * means).round()).astype(np.uint8).tobytes()
 
 

@@ -14,13 +14,12 @@ from ...analysis import RunOverlaps
 from ...datasets import Sequence
 from ...errors import InputError
 from ..outlines import close_up, cut_out, outlines
-from ..style import View
+from ..style import Report
 
 MOST_STRIPS = 800
 TILE, _SMALL_TILE = (168, 126), (100, 75)
 _STRIP_BYTES = 11_000
-"""What four full tiles usually take."""
-LOST_OVERLAP, LOST_FRAMES = 0.1, 10
+"""The size that four full tiles usually have."""
 _BEFORE = np.array([8, 4, 1, 0])
 
 
@@ -28,33 +27,28 @@ class Failure(NamedTuple):
     sequence: int
     frame: int
     tracker: int
-    """Like `sequence`, an index among those on the page."""
+    """The tracker's index among those on the page. `sequence` is an index too."""
     order: int
     """How many failures the tracker had earlier in the sequence."""
     run: RunOverlaps
 
 
-def marks_failures(view: View) -> bool:
-    """Whether the protocol itself defines a failure."""
-    return view.comparison.protocol in ("reset", "anchors")
-
-
-def find_failures(view: View) -> list[Failure]:
-    """Those on sequences with frames. Runs of a tracker that fail on the same frame count once."""
+def find_failures(report: Report) -> list[Failure]:
+    """List the failures on sequences with frames. A tracker's runs that fail on one frame count once."""
     found = []
-    for index, sequence in enumerate(view.comparison.dataset):
-        for tracker, entry in enumerate(view.drawn if sequence.frames is not None else ()):
+    for index, sequence in enumerate(report.comparison.dataset):
+        for tracker, entry in enumerate(report.drawn if sequence.frames is not None else ()):
             runs = {
                 int(frame): run
                 for run in reversed(entry.tracker.runs[sequence.name])
-                for frame in (run.failures if marks_failures(view) else _losses(run.overlaps))
+                for frame in run.failures
             }
             found += [Failure(index, f, tracker, order, runs[f]) for order, f in enumerate(sorted(runs))]
     return found
 
 
 def strips(failures: list[Failure], room: int) -> dict[str, dict[str, Any]]:
-    """By "sequence/tracker/frame", in `room` bytes. If not all fit, the earliest of each run are kept."""
+    """Make the pictures, by "sequence/tracker/frame". If they exceed `room` bytes, the earliest stay."""
     chosen = sorted(failures, key=lambda f: (f.order, f.tracker, f.sequence))[:MOST_STRIPS]
     pixels = TILE if len(chosen) * _STRIP_BYTES < room else _SMALL_TILE
     made: dict[str, dict[str, Any]] = {}
@@ -70,14 +64,6 @@ def strips(failures: list[Failure], room: int) -> dict[str, dict[str, Any]]:
 
 def _key(failure: Failure) -> str:
     return f"{failure.sequence}/{failure.tracker}/{failure.frame}"
-
-
-def _losses(overlaps: np.ndarray) -> np.ndarray:
-    """The first frame of each long stretch without the target, by the rule that fails an anchor's run."""
-    frames = np.flatnonzero(~np.isnan(overlaps))
-    edges = np.flatnonzero(np.diff(overlaps[frames] <= LOST_OVERLAP, prepend=False, append=False))
-    starts, stops = edges.reshape(-1, 2).T
-    return frames[starts[stops - starts >= LOST_FRAMES]]
 
 
 def _strips_of_sequence(

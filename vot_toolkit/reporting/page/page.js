@@ -142,7 +142,7 @@ document.addEventListener("click", (event) => {
 setChoices($("sequence"), names, () => showSequence());
 $("previous").addEventListener("click", () => showSequence($("sequence").selectedIndex - 1));
 $("next").addEventListener("click", () => showSequence($("sequence").selectedIndex + 1));
-showSequence(names.indexOf(data.telling));
+showSequence(names.indexOf(data.opening_sequence));
 if ($("table-pair")) {
   setChoices($("first"), labels, showPair);
   setChoices($("second"), labels, showPair);
