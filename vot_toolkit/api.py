@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from .analysis import Comparison, compare
+from .analysis import Comparison
+from .analysis.compare import compare
 from .arguments import PathLike, only, split_names, with_defaults
 from .datasets import Dataset, load_dataset
 from .errors import InputError, listing
