@@ -131,7 +131,7 @@ VALUES = [
     "*a",
     "!!set ",
 ]
-KEYS = [*TuneArguments.__struct_fields__, "use", "trax", "params", "grid", "env", "python", "label", "socket"]
+KEYS = [*TuneArguments.__annotations__, "use", "trax", "params", "grid", "env", "python", "label", "socket"]
 yaml_values = st.recursive(
     st.sampled_from(VALUES),
     lambda inner: (
