@@ -335,3 +335,11 @@ def test_a_report_draws_what_the_comparison_has(tmp_path, protocol, heading, fig
     assert heading in (tmp_path / "out" / "tables" / "scores.md").read_text("utf-8")
     drawn = {path.stem for path in (tmp_path / "out" / "figures").glob("*.csv")}
     assert drawn == figures | {"ranking", "speed", "sequences", "timeline1_s"}
+
+
+def test_a_plot_says_where_its_convention_reads_the_score(tmp_path):
+    write_sequence(tmp_path / "s", FRAMES, frames=False)
+    write_run(tmp_path / "results", "t", "s", [BOX] * FRAMES, experiment="unsupervised")
+    for preset, reading in (("otb", "value at 20."), ("gtot", "value at 5."), ("trackingnet", "area under")):
+        scored = vot_toolkit.score(tmp_path / "s", tmp_path / "results", preset=preset)
+        assert reading in vot_toolkit.figure(scored, "precision").texts[0].get_text()
