@@ -15,6 +15,13 @@ from .regions import read_text
 from .results import home_folder
 
 CONFIG = "config.yaml"
+_OTHER_STACKS = {
+    r"vot\d+/longterm|votlt\d+": "votlt",
+    r"vot20(19|20)/rgbd": "cdtb",
+    r"vots\d+/votstval": "votst",
+    r"vots\d+/(main|realtime)": "vots",
+}
+"""The presets of the official stacks that no preset names as its own, by a pattern."""
 
 
 class _Experiment(msgspec.Struct):
@@ -94,9 +101,7 @@ def _preset(stack: str, folder: Path) -> str | None:
     name = by_stack.get(stack) or loose(stack)
     if name in PRESETS:
         return name
-    if re.fullmatch(r"vot\d+/longterm|votlt\d+", stack):
-        return loose("VOT-LT")
-    return "votst" if stack.endswith("/votstval") else None
+    return next((name for pattern, name in _OTHER_STACKS.items() if re.fullmatch(pattern, stack)), None)
 
 
 def _preset_of_file(stack: Path) -> str | None:

@@ -65,13 +65,6 @@ class Dataset:
         return tuple(videos)
 
     @cached_property
-    def unselected(self) -> "Dataset":
-        """The dataset before any selection."""
-        if len(self) == len(self.all_lengths):
-            return self
-        return replace(self, sequences=Dataset.of_videos(self.path, self.all_videos).sequences)
-
-    @cached_property
     def all_lengths(self) -> dict[str, int]:
         """Each sequence's length before any selection, so that a selection keeps its EAO interval."""
         return {
