@@ -118,7 +118,7 @@ def test_a_tracker_runs_on_a_small_copy(tmp_path, preset):
     scored = vot_toolkit.evaluate(
         tmp_path / "data", "static", results=tmp_path / "results", preset=asked, report=False, workers=0
     )
-    assert (scored.dataset.preset, scored.protocol, scored.convention.name) == (
+    assert (scored.dataset.preset, scored.protocol, scored.convention) == (
         row,
         row.protocol,
         row.convention,

@@ -1,10 +1,9 @@
 """Ground truth in the forms that annotation tools and people write."""
 
 import json
+from itertools import product
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import BOX, write_rows, write_sequence
 from test_datasets import levels, write_video
 from test_layouts import span, write_frames
@@ -50,15 +49,18 @@ def test_ambiguous_forms_are_refused(tmp_path, rows, message):
         load_dataset(tmp_path)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
-@given(*[st.integers(0, 3)] * 2, *[st.integers(0, 2)] * 2, st.integers(1, 6), st.sampled_from([4, 5]))
-def test_a_polygon_near_the_corner_is_never_taken_for_mot_rows(
-    tmp_path_factory, x, y, dx, dy, length, corners
-):
-    outline = [(0, 0), (9, 0), (9, 9), (4, 12), (0, 9)] if corners == 5 else [(0, 0), (9, 0), (9, 9), (0, 9)]
-    rows = [[v for a, b in outline for v in (x + dx * t + a, y + dy * t + b)] for t in range(length)]
-    path = write_rows(tmp_path_factory.getbasetemp() / "polygon.txt", rows)
-    assert read_truth(path).kinds.tolist() == [Kind.POLYGON] * length
+@pytest.mark.parametrize(
+    "outline",
+    [
+        [(0, 0), (9, 0), (9, 9), (0, 9)],
+        [(5, 0), (10, 5), (5, 10), (0, 5)],
+        [(0, 0), (9, 0), (9, 9), (4, 12), (0, 9)],
+    ],
+)
+def test_a_polygon_near_the_corner_is_not_taken_for_mot_rows(tmp_path, outline):
+    for x, y, dx, dy, length in product((0, 1, 2), (0, 1), (0, 1), (0, 1), (1, 3, 6)):
+        rows = [[v for a, b in outline for v in (x + dx * t + a, y + dy * t + b)] for t in range(length)]
+        assert read_truth(write_rows(tmp_path / "truth.txt", rows)).kinds.tolist() == [Kind.POLYGON] * length
 
 
 def test_mot_rows_of_several_identities_beside_a_video(tmp_path):

@@ -80,9 +80,11 @@ def _are_mot_rows(table: np.ndarray) -> bool:
         return False
     frames = np.unique(keys[:, 0])
     if columns > 6 and (np.abs(table[:, 6]) <= 1).all():
-        # A polygon's fourth corner may stay at the image's left edge, but then its first does too.
-        return columns != 8 or frames[-1] > 1
-    # Without a confidence the evidence is the count of frames, which a moving corner can imitate.
+        # A polygon's fourth corner may stay at the image's left edge, but then its first does not roam.
+        return columns != 8 or (len(frames) > 1 and frames[-1] > 1)
+    if columns == 10:  # a confidence of any scale, and no position in the world
+        return bool((table[:, 7:] == -1).all())
+    # Otherwise the evidence is the count of frames.
     counted = frames[0] in (0, 1) and len(frames) > 1 and (np.diff(frames) == 1).all()
     few_identities = 2 * len(np.unique(keys[:, 1])) <= len(keys)
-    return bool(columns in (6, 7, 10) and counted and few_identities)
+    return bool(columns in (6, 7) and counted and few_identities)
