@@ -104,8 +104,8 @@ COPIES = {
     "davis": write_davis,
 }
 TOLD_BY_COUNT = ("avist", "cdtb")
-# The success plot's last threshold is never exceeded, and VOTS counts a start frame as a miss.
-STILL = {"one-pass": ("precision", 1), "long-term": ("f_score", 1), "anchors": ("tracked_share", 1)}
+# The official toolkit counts a start frame as a miss in its long-term and VOTS measures.
+STILL = {"one-pass": ("precision", 1), "long-term": ("f_score", 11 / 12), "anchors": ("tracked_share", 1)}
 STILL |= {"vots": ("robustness", (11 / 12 + 9 / 10) / 2), "davis": ("j_and_f", 1)}
 
 
@@ -271,7 +271,7 @@ def test_real_annotations_are_recognised(shared, tmp_path, archive, extent, attr
 def test_every_row_is_consistent_and_documented():
     page = (Path(__file__).parents[1] / "docs" / "datasets.md").read_text("utf-8")
     documented = {
-        name: (convention, checked.split()[0].lower())
+        name: (convention, re.match(r"\w+", checked)[0].lower())
         for presets, convention, checked in re.findall(
             r"^\| (`.+?`) \|.*\| `(\S+)` \| ([^|]+) \|$", page, re.M
         )

@@ -40,6 +40,8 @@ def test_other_forms_give_the_same_boxes(tmp_path, form, name):
     [
         ([(*box, 1) for box in BOXES], "a box has 4 numbers"),
         ([(2 * frame, *box) for frame, box in enumerate(BOXES)], "a box has 4 numbers"),
+        (["frame,x1,y1,x2,y2", *ROWS["frame from 1"]], "must be given as x, y, width, height"),
+        (["x,y,w,h,id,frame", *((*box, 1, frame) for frame, box in enumerate(BOXES))], "must come first"),
         ([*BOXES[:2], "", *BOXES[3:]], "line 3 is blank"),
     ],
 )

@@ -1,6 +1,7 @@
 """Files of ground truth as people write them: with a column of frame numbers, as MOT rows, or as JSON."""
 
 import json
+import re
 from pathlib import Path
 
 import msgspec
@@ -8,6 +9,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...regions import Trajectory, read_table, read_text, read_trajectory
+from ...regions.text import parse_trajectory
 from ..frames import Frames
 from ..sequence import Target
 
@@ -61,16 +63,40 @@ def _numbered_rows(path: Path) -> Trajectory | None:
     rows, columns = table.shape
     if columns < 5 or not rows:
         return None
+    header = _header(path, columns)
+    if any(name.lower().startswith("frame") for name in header[1:]):
+        raise InputError(f"{path} has the columns {', '.join(header)}. The frame's number must come first.")
     counting = table[0, 0] in (0, 1) and bool((np.diff(table[:, 0]) == 1).all())
     if _are_mot_rows(table):
+        _check_box_columns(path, header[2:6])
         if not counting or np.ptp(table[:, 1]) or (columns > 6 and not table[:, 6].all()):
             raise MotRowsError(f"{path} holds MOT rows of frame, identity, x, y, w, h. Move it to gt/gt.txt.")
         regions = table[:, 2:6]
     elif counting and columns % 2:
+        _check_box_columns(path, header[1:])
         regions = table[:, 1:]
     else:
         return None
     return Trajectory.from_rows(regions.ravel(), np.full(rows, regions.shape[1]), {})
+
+
+def _header(path: Path, columns: int) -> list[str]:
+    """Give the columns' names, or none if the file has no header."""
+    for line in read_text(path).split("\n", 5)[:5]:
+        names = [name.strip(' "') for name in re.split("[,;\t]", line)]
+        names = names if len(names) > 1 else line.split()
+        if len(names) == columns and not any(re.fullmatch(r"[-+\d.e]*|nan", name, re.I) for name in names):
+            return names
+    return []
+
+
+def _check_box_columns(path: Path, names: list[str]) -> None:
+    """Refuse corners, centres and other orders by the rule for the header of a plain file of boxes."""
+    if len(names) == 4:
+        try:
+            parse_trajectory(",".join(names) + "\n0,0,1,1")
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from None
 
 
 def _are_mot_rows(table: np.ndarray) -> bool:
