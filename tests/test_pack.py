@@ -151,4 +151,6 @@ def test_choices_that_cannot_be_made_are_named(tmp_path):
         pack(**arguments, format="got-10k")
     with pytest.raises(InputError, match="one has no one-pass runs"):
         pack(**arguments, tracker="one", format="got10k")
-    assert pack(**arguments, tracker="../two").path.parent == tmp_path / "out"
+    with pytest.raises(InputError, match="Give one with --identifier"):
+        pack(**arguments, tracker="../two")
+    assert pack(**arguments, tracker="../two", identifier="two").path.parent == tmp_path / "out"

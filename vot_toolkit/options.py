@@ -202,8 +202,10 @@ class DownloadArguments(SequenceOptions, total=False):
 class PackArguments(_StoredResults, SequenceOptions, PresetOptions, total=False):
     tracker: Annotated[str | None, Option("NAME", "needed if the folder holds several")]
     format: Annotated[
-        str | None, Option("NAME", "such as vot, got10k or trackingnet (default: the dataset's, or vot)")
+        str | None,
+        Option("NAME", "vot, got10k, trackingnet, davis or boxes (default: the dataset's, or vot)"),
     ]
+    identifier: Annotated[str | None, Option("NAME", "the name on VOT's server (default: the tracker's)")]
     out: Annotated[
         PathLike | None, Option("PATH", "a .zip file or its folder (default: <tracker>-<dataset>.zip)")
     ]

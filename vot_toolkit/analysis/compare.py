@@ -11,7 +11,7 @@ from .aggregate import Aggregator, Scored
 from .comparison import Comparison, TrackerScores
 from .conventions import Convention, choose_conventions
 from .measure import Measure
-from .reading import read_experiment
+from .reading import read_runs
 from .scores import ranked_measures, scorer_of
 from .selection import Selection, select
 from .speed import speed_measures
@@ -38,16 +38,20 @@ def compare(
     if common_sequences:
         dataset = _common_to_all(dataset, selection)
     conventions = _with_known_sizes(
-        choose_conventions(convention, selection.protocol, dataset.preset), dataset, selection
+        choose_conventions(convention or selection.convention, selection.protocol, dataset.preset),
+        dataset,
+        selection,
     )
     scorers = [scorer_of(selection.protocol)(dataset, selection.protocol, one) for one in conventions]
     aggregators = [Aggregator(one, _measures(dataset, selection, one.convention)) for one in scorers]
 
     def score(name: str) -> list[Scored]:
-        reading = read_experiment(selection.experiments[name], dataset, selection.protocol)
-        return [aggregator.score(name, reading) for aggregator in aggregators]
+        reading = read_runs(selection.run_sets[name], dataset, selection.protocol)
+        return [
+            one.score(name, reading.under(convention)) for one, convention in zip(aggregators, conventions)
+        ]
 
-    by_tracker = parallel_map(score, list(selection.experiments), workers)
+    by_tracker = parallel_map(score, list(selection.run_sets), workers)
     return [
         _comparison(aggregator, selection, [own[index] for own in by_tracker])
         for index, aggregator in enumerate(aggregators)
@@ -55,7 +59,7 @@ def compare(
 
 
 def _common_to_all(dataset: Dataset, selection: Selection) -> Dataset:
-    names = [s.name for s in dataset if all(s.name in found.runs for found in selection.experiments.values())]
+    names = [s.name for s in dataset if all(s.name in found.runs for found in selection.run_sets.values())]
     if not names:
         raise InputError("No sequence has results from all the trackers. Choose some with --tracker.")
     if len(names) < len(dataset):
@@ -103,6 +107,7 @@ def _comparison(aggregator: Aggregator, selection: Selection, scored: list[Score
         selection.realtime,
         scorer.convention.name,
         scorer.eao_interval,
+        rate=selection.rate,
         measures=[
             m for m in aggregator.measures if m.headline or any(t[m.key] is not None for t in trackers)
         ],

@@ -1,15 +1,40 @@
 """Reading one tracker's runs, and finding all that is wrong with them."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
-
-import numpy as np
+from dataclasses import dataclass, field, replace
 
 from ..datasets import Dataset, Sequence
 from ..errors import InputError, listing
-from ..regions import Kind
-from ..results import Experiment, Record, Run, RunFile
-from ..results.records import read_record
+from ..protocols import PROTOCOLS, Protocol
+from ..regions import Kind, Trajectory
+from ..results import Record, Run, RunFile, RunSet
+from ..results.columns import Columns, Sample, choose_columns, starts_at_target
+from ..results.runs import RECORD, Shared, naming
+from .conventions import Convention
+from .provenance import Provenance, read_records
+
+MOST_MISSING = 0.01
+"""The share of its lines that a one-pass result may lack, under a convention that accepts short ones."""
+
+
+@dataclass(frozen=True)
+class UnevenFile:
+    """A one-pass result that is longer, or a little shorter, than its ground truth."""
+
+    name: str
+    lines: int
+    frames: int
+    aligned: bool
+    """Line 1 is the start box, so the lines that it lacks or has to spare are at its end."""
+
+    def accepted_by(self, convention: Convention) -> bool:
+        if self.lines > self.frames:
+            return convention.cuts_surplus and self.aligned
+        # RGBT234's published figures count a file that begins at frame 2; its toolkit cuts the truth.
+        return convention.shortfall == "dropped" or (convention.shortfall != "refused" and self.aligned)
+
+    def __str__(self) -> str:
+        doubt = "" if self.aligned else ", and line 1 is not the start box"
+        return f"{self.name} ({self.lines} lines for {self.frames} frames{doubt})"
 
 
 @dataclass
@@ -21,64 +46,132 @@ class Reading:
     records: list[Record] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    uneven: dict[str, UnevenFile] = field(default_factory=dict)
+    """The problems of length that some convention may accept, by their texts."""
+
+    def under(self, convention: Convention | None) -> "Reading":
+        """This reading without the problems of length that the convention accepts; None accepts them all."""
+        if convention is None:
+            return replace(self, problems=[one for one in self.problems if one not in self.uneven])
+        accepted = {text: str(one) for text, one in self.uneven.items() if one.accepted_by(convention)}
+        if not accepted:
+            return self
+        note = (
+            f"Files of another length than their ground truth are scored as {convention.reproduces} scores "
+            f"them: {listing(accepted.values())}."
+        )
+        problems = [problem for problem in self.problems if problem not in accepted]
+        return replace(self, problems=problems, notes=[*self.notes, note])
 
 
-def read_experiment(experiment: Experiment, dataset: Dataset, protocol: str) -> Reading:
-    reading, missing, timing_faults, outdated = Reading(), [], [], []
-    for sequence in dataset:
-        files = experiment.runs.get(sequence.name, [])
-        records = {path: read_record(path) for path in experiment.records.get(sequence.name, ())}
-        unfinished = records.keys() - {file.path.with_suffix(".json") for file in files if records}
-        for path in sorted(unfinished):
-            reason = record.error if (record := records[path]) and record.error else "it was interrupted"
-            reading.problems.append(f"The run {path.stem} did not finish ({reason}). Evaluate it again.")
-        reading.records += filter(None, records.values())
-        if any(
-            record and record.fingerprint["annotations"] != sequence.digest for record in records.values()
-        ):
-            outdated.append(sequence.name)
-        if sequence.name in experiment.ambiguities:
-            reading.problems.append(experiment.ambiguities[sequence.name])
-        elif not files and not unfinished:
-            missing.append(sequence.name)
-        elif experiment.anchors:
-            by_anchor = {file.number: file for file in files}
-            files = [by_anchor[anchor] for anchor in sequence.anchors if anchor in by_anchor]
-            if (lacking := sorted(sequence.anchors.keys() - by_anchor.keys())) and not unfinished:
-                reading.problems.append(
-                    f"{sequence.name} lacks the runs from the anchors {listing(lacking)}."
-                )
-        runs, tables = [], dict[Path, np.ndarray]()
-        for file in files:
-            try:
-                seconds = file.seconds(sequence, tables)
-            except InputError as error:
-                seconds = None
-                timing_faults.append(error)
-            try:
-                runs.append(_read_run(file, sequence, protocol, seconds))
-            except InputError as error:
-                reading.problems.append(str(error))
-        reading.files.append(files)
-        reading.runs.append(runs)
-    if missing:
+def read_runs(run_set: RunSet, dataset: Dataset, protocol: str) -> Reading:
+    """Read a tracker's runs on the dataset's sequences. See `Reading.under` for files of other lengths."""
+    reading = Reading(notes=list(run_set.notes))
+    records = {sequence.name: read_records(run_set, sequence.name) for sequence in dataset}
+    files = [_files_of(run_set, sequence, records[sequence.name], reading.problems) for sequence in dataset]
+    _RunReader(reading, PROTOCOLS[protocol]).read(dataset, files, foreign=not run_set.records)
+    begun = run_set.begun
+    if missing := [sequence.name for sequence in dataset if sequence.name not in begun]:
         reading.problems.append(
             f"No results for {len(missing)} of {len(dataset)} sequences ({listing(missing)}) in "
-            f"{experiment.folder}. --common-sequences scores those that all trackers have."
+            f"{run_set.place}. --common-sequences scores those that all trackers have."
         )
-    versions = {(one.fingerprint["source"], one.fingerprint["parameters"]) for one in reading.records}
-    if len(versions) > 1:
-        reading.problems.append("Its runs come from different code or parameters. Evaluate it again.")
-    if timing_faults:
-        reading.notes.append(f"Times that cannot be read are left out: {listing(timing_faults, 1)}")
-    if outdated:
-        reading.notes.append(f"It was run on other annotations of {listing(outdated)} than these.")
+    provenance = Provenance(run_set, dataset, records)
+    reading.records = provenance.records
+    reading.problems += provenance.problems()
+    reading.notes += provenance.notes()
     return reading
 
 
-def _read_run(file: RunFile, sequence: Sequence, protocol: str, seconds: np.ndarray | None) -> Run:
-    regions = file.regions(sequence)
-    if protocol == "reset" and not (regions.kinds == Kind.START).any():
-        raise InputError(f"{file.path} has no start marker (a line '1'), so it is not a reset run.")
-    confidences = file.confidences(sequence) if protocol == "long-term" else None
-    return Run(regions, seconds, confidences, int(((regions.kinds > Kind.FAILURE) & ~regions.present).sum()))
+def _files_of(
+    run_set: RunSet, sequence: Sequence, records: dict[str, Record | None], problems: list[str]
+) -> list[RunFile]:
+    """A sequence's result files in the order of its runs. What they lack is added to `problems`."""
+    files = run_set.runs.get(sequence.name, [])
+    unfinished = records.keys() - {file.beside(RECORD) for file in files if records}
+    for name in sorted(unfinished):
+        reason = record.error if (record := records[name]) and record.error else "it was interrupted"
+        stem = name.rpartition("/")[2].removesuffix(RECORD)
+        problems.append(f"The run {stem} did not finish ({reason}). Evaluate it again.")
+    if sequence.name in run_set.faults:
+        problems.append(run_set.faults[sequence.name])
+        return []
+    if not run_set.anchors or not files:
+        return files
+    by_anchor = {file.number: file for file in files}
+    if (lacking := sorted(sequence.anchors.keys() - by_anchor.keys())) and not unfinished:
+        problems.append(f"{sequence.name} lacks the runs from the anchors {listing(lacking)}.")
+    return [by_anchor[anchor] for anchor in sequence.anchors if anchor in by_anchor]
+
+
+@dataclass
+class _RunReader:
+    """Fills a reading with the runs of its files."""
+
+    reading: Reading
+    protocol: Protocol
+    shared: Shared = field(default_factory=dict)
+    timing_faults: list[InputError] = field(default_factory=list)
+
+    def read(self, dataset: Dataset, files: list[list[RunFile]], foreign: bool) -> None:
+        """Only `foreign` files, which have no record of ours, may have their columns in another form."""
+        reading, loaded = self.reading, []
+        reading.files, reading.runs = [[] for _ in files], [[] for _ in files]
+        for index, (sequence, own) in enumerate(zip(dataset, files)):
+            for file in own:
+                try:
+                    sample = Sample(file.content(sequence, self.shared), sequence, file.frames(sequence))
+                    loaded.append((index, file, sample))
+                except InputError as error:
+                    reading.problems.append(str(error))
+        chosen: list[Columns | None] = [None] * len(loaded)
+        try:
+            with naming(next((file.name.rpartition("/")[0] for _, file, _ in loaded), "") or "Its files"):
+                if foreign:
+                    chosen = choose_columns([one for *_, one in loaded])
+        except InputError as error:
+            reading.problems.append(f"{error}.")
+            return
+        for (index, file, sample), columns in zip(loaded, chosen):
+            file = file._replace(columns=columns) if columns else file
+            try:
+                reading.runs[index].append(self._run(file, sample))
+                reading.files[index].append(file)
+            except InputError as error:
+                reading.problems.append(str(error))
+        reading.problems[:] = dict.fromkeys(reading.problems)  # the targets of a video may share a file
+        for columns in dict.fromkeys(filter(None, chosen)):
+            reading.notes.append(
+                f"{chosen.count(columns)} of its {len(chosen)} files are read as {columns}, since that makes "
+                "them begin at the start box."
+            )
+        if self.timing_faults:
+            reading.notes.append(f"Times that cannot be read are left out: {listing(self.timing_faults, 1)}")
+
+    def _run(self, file: RunFile, sample: Sample) -> Run:
+        sequence, protocol = sample.sequence, self.protocol
+        lines = file.lines(sample.content, sequence)
+        if len(lines) != len(sample.frames):
+            self._judge_length(file, lines, sample)
+        if protocol.resets and not (lines.kinds == Kind.START).any():
+            raise InputError(f"{file.name} has no start marker (a line '1'), so it is not a reset run.")
+        if protocol.single_pass and Kind.FAILURE in lines.kinds and Kind.START in lines.kinds[1:]:
+            raise InputError(f"{file.name} has failures and restarts, so it is no {protocol.name} run.")
+        try:
+            seconds = file.seconds(sequence, len(lines), self.shared)
+        except InputError as error:
+            seconds = None
+            self.timing_faults.append(error)
+        confidences = file.confidences(sequence, len(lines)) if protocol.confidences else None
+        regions = file.laid_out(lines, sequence)
+        not_found = int(((regions.kinds > Kind.FAILURE) & ~regions.present).sum())
+        return Run(regions, seconds, confidences, not_found, max(len(sample.frames) - len(lines), 0))
+
+    def _judge_length(self, file: RunFile, lines: Trajectory, sample: Sample) -> None:
+        found, wanted = len(lines), len(sample.frames)
+        problem = f"{file.name} has {found} frames, but the ground truth has {wanted}."
+        if not self.protocol.uneven_lengths or wanted - found > MOST_MISSING * wanted:
+            raise InputError(problem)
+        self.reading.problems.append(problem)
+        aligned = starts_at_target(lines, sample.sequence)
+        self.reading.uneven[problem] = UnevenFile(file.name, found, wanted, aligned)

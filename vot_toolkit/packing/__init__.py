@@ -30,22 +30,25 @@ def pack(
     tracker: str | None = None,
     *,
     format: str | None = None,
+    identifier: str | None = None,
     preset: str | None = None,
     sequences: Iterable[str] | str | None = None,
     out: PathLike | None = None,
 ) -> Archive:
-    """Zip one tracker's results for a server: "got10k", "trackingnet" or, for any other dataset, "vot".
+    """Zip one tracker's results for a server, in the benchmark's own format or else in "vot".
 
-    `out` is the file or its folder. Incomplete results raise an `InputError`, and nothing is written.
+    `identifier` is the tracker's name on VOT's server. `out` is the file or its folder. Incomplete results
+    raise an `InputError`, and nothing is written.
     """
     data, folder = open_inputs(dataset, results, preset, sequences=sequences)
     format = format or (data.preset.name if data.preset and data.preset.name in FORMATS else "vot")
     list_files = lookup("format", format, FORMATS)
     found = find_results(folder, data)
-    if tracker is None and len(found) > 1:
-        raise InputError(f"An archive holds one tracker. Choose it with --tracker: {listing(found, 20)}.")
-    name = tracker or next(iter(found))
-    submission = Submission(name, data, lookup("tracker in these results", name, found))
+    name, *others = found.named(tracker) if tracker else found.trackers
+    if others:
+        choice = listing([name, *others], 20)
+        raise InputError(f"An archive holds one tracker. Choose it with --tracker: {choice}.")
+    submission = Submission(name, identifier or name, data, found.trackers[name])
     path = Path(os.path.abspath(Path(out or "").expanduser()))
     if path.suffix.lower() != ".zip":
         path /= folder_name(f"{name}-{data.name}.zip")

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.reading import Reading, read_experiment
-from ..analysis.selection import protocol_of
+from ..analysis.reading import Reading, read_runs
+from ..analysis.selection import Mode, protocol_of
 from ..datasets import Dataset, Sequence
 from ..errors import InputError, listing
+from ..protocols import PROTOCOLS
 from ..regions import format_trajectory
-from ..results import Experiment, Run
+from ..results import Run, RunSet
 
 IDENTICAL_RUNS = 3
 """The official toolkit takes this many identical runs as proof that a tracker is deterministic."""
@@ -24,15 +25,16 @@ class IncompleteError(InputError):
 class SequenceRuns:
     sequence: Sequence
     runs: dict[int, Run]
-    """By repetition, from 1, or by anchor. Their entries are in the order in which the frames were run."""
+    """The runs by repetition, from 1, or by anchor, with their frames in the order in which they ran."""
     deterministic: bool
 
 
 class Submission:
-    def __init__(self, tracker: str, dataset: Dataset, experiments: list[Experiment]) -> None:
+    def __init__(self, tracker: str, identifier: str, dataset: Dataset, run_sets: list[RunSet]) -> None:
         self.tracker, self.dataset, self.notes = tracker, dataset, list(dataset.notes)
-        self.held = {(protocol_of(one, dataset), one.realtime): one for one in experiments}
-        """By protocol, and whether it ran in real time."""
+        self.identifier = identifier
+        expected = PROTOCOLS.get(dataset.protocol or "")
+        self.held = {Mode(one.realtime, protocol_of(one, dataset, expected)): one for one in run_sets}
 
     def expect_sequences(self, count: int) -> None:
         if len(self.dataset) < count:
@@ -40,26 +42,29 @@ class Submission:
                 f"The server scores {count} sequences, and this archive has {len(self.dataset)}."
             )
 
-    def read(self, protocol: str, realtime: bool = False, repetitions: int = 1) -> Iterator[SequenceRuns]:
+    def read(self, mode: Mode, repetitions: int = 1) -> Iterator[SequenceRuns]:
         """Raises IncompleteError with all that is wrong. `repetitions` is how many the server asks for."""
-        if (protocol, realtime) not in self.held:
+        protocol = mode.protocol.name
+        if (run_set := mode.among(self.held)) is None:
             raise IncompleteError(
                 f"{self.tracker} has no {protocol} runs. vot-run evaluate --protocol {protocol} makes them."
             )
-        experiment = self.held[protocol, realtime]
-        names, begun = [sequence.name for sequence in self.dataset], {*experiment.runs, *experiment.records}
-        reading = read_experiment(experiment, self.dataset.select(begun.intersection(names)), protocol)
+        names, begun = (
+            [sequence.name for sequence in self.dataset],
+            run_set.begun,
+        )
+        reading = read_runs(run_set, self.dataset.select(begun.intersection(names)), protocol)
         problems = reading.problems
         if missing := [name for name in names if name not in begun]:
             problems.append(
                 f"No results for {len(missing)} of {len(self.dataset)} sequences: {listing(missing)}."
             )
         deterministic = any(record.deterministic for record in reading.records)
-        if not (problems or experiment.anchors or deterministic):
+        if not (problems or run_set.anchors or deterministic):
             problems += self._uneven_repetitions(reading, repetitions)
         if problems:
             lines = "".join(f"\n- {problem}" for problem in problems)
-            raise IncompleteError(f"The results in {experiment.folder} are incomplete:{lines}")
+            raise IncompleteError(f"The results in {run_set.place} are incomplete:{lines}")
         self.notes += reading.notes
         if any(record.uses_ground_truth for record in reading.records):
             self.notes.append(

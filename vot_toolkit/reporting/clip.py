@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..analysis.reading import read_experiment
+from ..analysis.reading import read_runs
 from ..analysis.selection import select
 from ..datasets import Dataset, Sequence
 from ..errors import InputError, listing, refuse
@@ -71,11 +71,11 @@ def read_clip(
         )
     chosen = select(results, dataset, trackers, protocol, realtime)
     readings = {
-        name: read_experiment(one, dataset, chosen.protocol) for name, one in chosen.experiments.items()
+        name: read_runs(one, dataset, chosen.protocol).under(None) for name, one in chosen.run_sets.items()
     }
     refuse(chosen.problems + [f"{name}: {fault}" for name, one in readings.items() for fault in one.problems])
     # Those that are not drawn take their turn at the colours too, so that the colours are the report's.
-    everyone = select(results, dataset, (), chosen.protocol, chosen.realtime).experiments
+    everyone = select(results, dataset, (), chosen.protocol, chosen.realtime).run_sets
     marks = {name: any(record.uses_ground_truth for record in one.records) for name, one in readings.items()}
     appearances, answers = choose_appearances(dict.fromkeys(everyone, False) | marks, style), {}
     for name, reading in readings.items():

@@ -1,6 +1,7 @@
 """Result folders: reading every toolkit's, and writing ours."""
 
-from .finding import Experiment, find_results
+from .finding import find_results
+from .folders import RunSet
 from .names import folder_name, home_folder
 from .records import Record
 from .runs import RESTART_GAP, Run, RunFile, format_run
@@ -8,10 +9,10 @@ from .store import Slot, Store
 
 __all__ = [
     "RESTART_GAP",
-    "Experiment",
     "Record",
     "Run",
     "RunFile",
+    "RunSet",
     "Slot",
     "Store",
     "find_results",

@@ -1,156 +1,176 @@
-"""Finding the trackers, experiments and runs in a results folder, whichever toolkit wrote it."""
+"""Finding the trackers and their runs in a results folder, whichever toolkit wrote it."""
 
+import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote
 
-from ..datasets import Dataset, list_names, loose
-from ..errors import InputError, listing
-from ..protocols import EXPERIMENT_NAMES
-from .runs import RECORD, RunFile
+from ..datasets import Dataset, loose
+from ..errors import InputError, listing, unknown
+from .archives import is_zip, list_folder
+from .folders import FolderReader, RunSet, benchmark_names, holds_regions
+from .formats import ENDINGS
+from .labels import dataset_names, folders_of, mark_experiments, name_trackers
 
-_RUN = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d{3}|\d{8}))?(?P<ending>\.txt|\.bin|\.json)")
-_DEPTH = 2
+_NOT_RUNS = ("absent", "att", "times")
+_UNSCORED_EXPERIMENTS = ("redetection", "region_noise", "grayscale")
+_ANNOTATION = re.compile(r"groundtruth.*\.txt|gt\.txt|det\.txt", re.I)
+_UNREAD_RUNS = (".pkl", ".pickle", ".npy", ".npz", ".pt", ".pth", ".xml", ".xls", ".xlsx", ".tsv", ".dat")
+_UNREAD_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz", ".xz", ".bz2")
+_SAMPLED = 3
 
 
 @dataclass
-class Experiment:
-    """One tracker's runs under one protocol, by sequence name."""
+class Found:
+    """What a results folder holds for one dataset."""
 
-    folder: Path
-    anchors: bool
-    runs: dict[str, list[RunFile]] = field(default_factory=dict)
-    records: dict[str, list[Path]] = field(default_factory=dict)
-    """Our own records, also of runs that did not finish."""
-    ambiguities: dict[str, str] = field(default_factory=dict)
+    trackers: dict[str, list[RunSet]]
+    unscored: dict[str, str]
+    """For each folder that holds runs and yet gives no tracker, a sentence that says why."""
+    notes: list[str]
 
-    @property
-    def name(self) -> str:
-        """Such as "baseline"; empty in layouts that have no such level."""
-        return self.folder.name if self.folder.name in EXPERIMENT_NAMES else ""
+    def named(self, name: str) -> list[str]:
+        """The tracker of this name or else, since a name may be `<tracker>/<config>`, those that have it."""
+        if name in self.trackers:
+            return [name]
+        if names := [label for label in self.trackers if name in label.split("/")]:
+            return names
+        if name in self.unscored:
+            raise InputError(self.unscored[name])
+        raise unknown("tracker in these results", name, self.trackers)
 
-    @property
-    def realtime(self) -> bool:
-        return self.name.startswith("realtime")
 
-
-def find_results(root: Path, dataset: Dataset) -> dict[str, list[Experiment]]:
-    """Each tracker's experiments, also when `root` is a level or two too high or too low."""
-    if not root.is_dir():
+def find_results(root: Path, dataset: Dataset) -> Found:
+    """Search a folder or zip at every depth. It may also be one tracker's folder, or one experiment's."""
+    if not (root.is_dir() or (is_zip(root.name) and root.is_file())):
         raise InputError(f"The results folder {root} does not exist.")
-    if root.name in EXPERIMENT_NAMES and (found := _runs_in(root, dataset)):
-        return {unquote(root.parent.name): found}
-    trackers = _trackers_in(root, dataset)
-    if not trackers and (found := _experiments_in(root, dataset)):
-        return {unquote(root.name): found}
-    level = [root]
-    for _ in range(0 if trackers else _DEPTH):
-        level = [child for folder in level for child in _folders(folder)]
-        groups = {folder: group for folder in level if (group := _trackers_in(folder, dataset))}
-        if len(groups) > 1:
-            raise InputError(
-                f"Results lie in several folders; give one of them as --results: {listing(groups)}."
-            )
-        if groups:
-            return groups.popitem()[1]
-    if not trackers:
-        name = dataset[0].name
+    search = _Search(FolderReader(root, dataset))
+    search.walk("", False)
+    run_sets = search.of_this_dataset()
+    mark_experiments(run_sets, root)
+    unscored = search.unscored()
+    if not run_sets:
+        name, held = dataset[0].name, [name for names in search.top for name in names]
         raise InputError(
-            f"No results for {dataset.name} in {root}, which holds: {listing(list_names(root)) or 'nothing'}."
-            f" Looked there and {_DEPTH} levels below for <tracker>/baseline/{name}/{name}_001.txt, "
+            f"No results for {dataset.name} in {root}, which holds: {listing(held) or 'nothing'}. "
+            f"Looked there and below for <tracker>/baseline/{name}/{name}_001.txt, "
             f"<tracker>/{name}/{name}_001.txt and <tracker>/{name}.txt."
+            + "".join(f" {reason}" for reason in list(unscored.values())[:_SAMPLED])
         )
-    return trackers
+    return Found(name_trackers(run_sets, root, dataset), unscored, search.notes)
 
 
-def _folders(folder: Path) -> list[Path]:
-    return [folder / name for name in list_names(folder) if (folder / name).is_dir()]
+@dataclass
+class _Search:
+    reader: FolderReader
+    run_sets: list[RunSet] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    top: tuple[list[str], list[str]] = ([], [])
+    """The files and folders of the results folder itself."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """Why a folder cannot be read."""
+    strangers: dict[str, list[str]] = field(default_factory=dict)
+    """The files of each folder that holds runs, but none with a name of this dataset."""
+    companions: set[str] = field(default_factory=set)
+    """The names of the other files beside this dataset's runs: other benchmarks' results."""
 
+    def walk(self, folder: str, within_tracker: bool) -> None:
+        root = self.reader.root
+        try:
+            files, folders = list_folder(root / folder)
+        except (OSError, ValueError) as error:
+            self.faults[folder] = str(getattr(error, "strerror", None) or error)
+            return
+        if not folder:
+            self.top = files, folders
+        if root / folder == self.reader.dataset.path:  # annotations look just like a perfect tracker
+            files, folders = [], [name for name in folders if "result" in name.lower()]
+        elif any(_ANNOTATION.fullmatch(name) for name in files if name[0] in "gGd") and folder:
+            return
+        held = self.reader.read(folder, files, folders)
+        run_sets = [one for one in held.run_sets if not within_tracker or self._holds_regions(one)]
+        self.run_sets += run_sets
+        self.notes += held.notes
+        if run_sets:
+            self.companions.update(held.others)
+        elif not within_tracker:
+            self._look_for_strangers(folder, files)
+        for name in files:
+            if name.endswith(_UNREAD_ARCHIVES) and name.partition(".")[0] not in folders:
+                self.notes.append(f"{folder}{name} is not opened: of archives, only zips are. Unpack it.")
+        for name in held.children:
+            unpacked = is_zip(name) and name[:-4] in folders
+            if not (unpacked or name in _NOT_RUNS or _leads_back(root / folder / name)):
+                self.walk(f"{folder}{name}/", within_tracker or bool(run_sets and folder))
 
-def _trackers_in(folder: Path, dataset: Dataset) -> dict[str, list[Experiment]]:
-    found = {
-        unquote(child.name): runs for child in _folders(folder) if (runs := _experiments_in(child, dataset))
-    }
+    def _holds_regions(self, run_set: RunSet) -> bool:
+        """A tracker's folder may have folders of scores or times, whose files are named like its runs."""
+        file = next(iter(run_set.runs.values()), [None])[0]
+        return file is None or file.video is not None or holds_regions(file.root, file.name)
 
-    def belongs_to_a_tracker(name: str, first: Experiment) -> bool:
-        """A tracker's experiment or sequence folder holds runs too."""
-        own_sequence = [*map(loose, first.runs)] == [loose(name)]
-        return first.folder.parent == folder and (name in EXPERIMENT_NAMES or own_sequence)
+    def _look_for_strangers(self, folder: str, files: list[str]) -> None:
+        stem_of, root = self.reader.matcher.stem, self.reader.root
+        for name in files:
+            if name.endswith(_UNREAD_RUNS) and (match := stem_of(Path(name).stem)) and not match.affix:
+                self.faults[folder] = f"files such as {name} are not read; save the boxes as text"
+        # A report has CSV files of numbers, too.
+        names = [name for name in files if name.endswith(ENDINGS) and not name.endswith(("time.txt", ".csv"))]
+        if any(holds_regions(root, folder + name) for name in names[:_SAMPLED]):
+            parent, _, own = folder.rstrip("/").rpartition("/")
+            if own and (stem_of(own) or all(name.startswith(f"{own}_0") for name in names)) and len(own) > 1:
+                folder = f"{parent}/" if parent else ""  # it is one sequence's folder
+            self.strangers.setdefault(folder, []).extend(names)
 
-    return {} if all(belongs_to_a_tracker(name, runs[0]) for name, runs in found.items()) else found
-
-
-def _experiments_in(tracker: Path, dataset: Dataset) -> list[Experiment]:
-    places = [tracker / name for name in sorted(EXPERIMENT_NAMES)]
-    return [found for place in places for found in _runs_in(place, dataset)] or _runs_in(tracker, dataset)
-
-
-def _runs_in(folder: Path, dataset: Dataset) -> list[Experiment]:
-    # A folder of <sequence>.txt annotations looks just like a perfect tracker.
-    if folder == dataset.path or (folder.parent == dataset.path and folder.name in ("anno", "annos")):
-        return []
-    if folder.name in ("absent", "att", "times"):
-        return []
-    if not (entries := list_names(folder)):
-        return []
-    times = set(list_names(folder / "times"))
-    by_name = defaultdict(list)
-    for entry in entries:
-        match = _RUN.fullmatch(entry)
-        whole = entry.rpartition(".")[0] if match else entry
-        by_name[unquote(match["name"] if match and whole not in dataset.whole else whole)].append(entry)
-    found = {anchors: Experiment(folder, anchors) for anchors in (False, True)}
-    for sequence, names in _match(by_name, dataset.whole).items():
-        if len(names) > 1:
-            for experiment in found.values():
-                experiment.ambiguities[sequence] = (
-                    f"{listing(names)} in {folder} could each be {sequence}. Keep one."
-                )
-        place, files, name = folder, by_name[names[0]], names[0]
-        if not _RUN.fullmatch(files[0]):
-            place = folder / files[0]
-            files = list_names(place)
-        timed = f"{name}_time.txt"
-        beside = timed in (entries if place is folder else files)
-        table = place / timed if beside else folder / "times" / timed if timed in times else None
-        _add_runs(found, sequence, place, files, name, table)
-    return [experiment for experiment in found.values() if experiment.runs or experiment.records]
-
-
-def _add_runs(
-    found: dict[bool, Experiment], sequence: str, place: Path, files: list[str], name: str, table: Path | None
-) -> None:
-    for file in files:
-        match = _RUN.fullmatch(file)
-        if not match or loose(name) not in (loose(unquote(match["name"])), loose(file.rpartition(".")[0])):
-            continue
-        digits = match["number"] if match["number"] and loose(unquote(match["name"])) == loose(name) else "1"
-        experiment = found[len(digits) == 8]
-        if match["ending"] == RECORD:
-            experiment.records.setdefault(sequence, []).append(place / file)
-        elif match["ending"] == ".txt" or f"{file[:-4]}.txt" not in files:
-            run = RunFile(
-                place / file, int(digits), experiment.anchors, None if experiment.anchors else table
+    def of_this_dataset(self) -> list[RunSet]:
+        """The run sets, less those that lie in another benchmark's folder or serve another purpose."""
+        own = dataset_names(self.reader.dataset)
+        keys = [folders_of(one.folder) for one in self.run_sets]
+        homes = {key[:depth] for key in keys for depth, part in enumerate(key) if loose(part) in own}
+        kept, left = list[RunSet](), list[RunSet]()
+        for one, key in zip(self.run_sets, keys):
+            containers = key[:-2] if one.records else ()
+            if any(part.startswith("tune-") for part in containers):
+                continue
+            elsewhere = any(
+                key[:depth] in homes
+                and loose(part) not in own
+                and (loose(part) in benchmark_names() or depth < len(containers))
+                for depth, part in enumerate(key)
             )
-            experiment.runs.setdefault(sequence, []).append(run)
+            (left if elsewhere or (key and key[-1] in _UNSCORED_EXPERIMENTS) else kept).append(one)
+        if left:
+            places = listing(dict.fromkeys(one.place for one in left))
+            self.notes.append(f"The runs of other benchmarks and experiments are left out: {places}.")
+        return kept
+
+    def unscored(self) -> dict[str, str]:
+        """Why each folder of runs gives no tracker. One that is another benchmark's gets only a note."""
+        reasons, others = dict(self.faults), []
+        scored = {one.folder for one in self.run_sets}
+        prefixes = tuple(f"{name}_" for name in benchmark_names())
+        dataset = self.reader.dataset
+        other_benchmarks = benchmark_names() - dataset_names(dataset)
+        for folder, names in self.strangers.items():
+            key = folders_of(folder)
+            if folder in scored or (not folder and scored) or any(part.startswith("tune-") for part in key):
+                continue
+            if scored and (
+                not self.companions.isdisjoint(names)
+                or all(name.startswith(prefixes) for name in names)
+                or not other_benchmarks.isdisjoint(map(loose, key))
+            ):
+                others.append(folder.rstrip("/"))
+            else:
+                reasons[folder] = (
+                    f"none of its files, such as {names[0]}, is named after a sequence of {dataset.name}, "
+                    f"such as {dataset[0].name}"
+                )
+        if others:
+            self.notes.append(f"Only other benchmarks' results lie in {listing(others, 20)}.")
+        places = {folder.rstrip("/") or self.reader.root.name: reason for folder, reason in reasons.items()}
+        return {place: f"{place} is not scored: {reason}." for place, reason in places.items()}
 
 
-def _match(names: Iterable[str], sequences: Iterable[str]) -> dict[str, list[str]]:
-    """For each sequence, the names that may stand for it. An exact name wins, and serves no other."""
-    names, sequences = set(names), set(sequences)
-    matches = {sequence: [sequence] for sequence in sequences & names}
-    spare, rivals = defaultdict(list), defaultdict(list)
-    for name in sorted(names - sequences):
-        spare[loose(name)].append(name)
-    for sequence in sequences - names:
-        # got10k calls OTB's Human4-2 just Human4, since its first target is not annotated.
-        rivals[next(filter(spare.get, map(loose, (sequence, sequence.removesuffix("-2")))), None)].append(
-            sequence
-        )
-    for key, wanting in rivals.items():
-        if key and len(wanting) == 1:
-            matches[wanting[0]] = spare[key]
-    return matches
+def _leads_back(path: Path) -> bool:
+    """Whether a folder is a link to one on the way to it."""
+    return os.path.islink(path) and any(os.path.samefile(path, parent) for parent in path.parents)

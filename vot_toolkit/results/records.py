@@ -62,14 +62,21 @@ class _Header(msgspec.Struct):
 def read_record(path: Path) -> Record | None:
     """None if the file is missing or damaged."""
     try:
-        data = path.read_bytes()
+        return parse_record(path.read_bytes(), str(path))
+    except OSError:
+        return None
+
+
+def parse_record(data: bytes, name: str) -> Record | None:
+    """None if the content of the file of this name is damaged."""
+    try:
         version = msgspec.json.decode(data, type=_Header).format
         if version > FORMAT:
             raise InputError(
-                f"{path} has format {version}, from a later vot-run. Upgrade vot-run to read it."
+                f"{name} has format {version}, from a later vot-run. Upgrade vot-run to read it."
             )
         return msgspec.json.decode(data, type=Record)
-    except (OSError, msgspec.DecodeError, UnicodeError):
+    except (msgspec.DecodeError, UnicodeError):
         return None
 
 

@@ -1,0 +1,135 @@
+"""What our records say of how runs were made, and whether they belong together."""
+
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+from ..datasets import Dataset
+from ..errors import listing
+from ..protocols import PROTOCOLS
+from ..results import Record, RunSet
+from ..results.archives import read_bytes
+from ..results.records import mixture, parse_record
+from ..results.runs import RECORD
+
+_NAMED_SETTINGS = {
+    "convention": "convention",
+    "scale_start_box": "scaling of start boxes",
+    "start_box": "kind of start box",
+    "realtime_rule": "real-time rule",
+}
+
+
+def read_records(run_set: RunSet, sequence: str) -> dict[str, Record | None]:
+    """A sequence's records by their paths; None for a damaged one."""
+    records: dict[str, Record | None] = dict.fromkeys(run_set.records.get(sequence, ()))
+    for name in records:
+        with suppress(OSError):
+            records[name] = parse_record(read_bytes(run_set.root / name), name)
+    return records
+
+
+def first_record(run_set: RunSet, dataset: Dataset) -> Record | None:
+    """A record that stands for the set, if it has any; one of a selected sequence comes first."""
+    names = (*(sequence.name for sequence in dataset), *run_set.records) if run_set.records else ()
+    return next((record for name in names for record in read_records(run_set, name).values() if record), None)
+
+
+def rate_of(record: Record) -> str | None:
+    """The frame rate of a real-time run, in words."""
+    if not (rate := record.protocol.get("realtime")):
+        return None
+    return (
+        f"each sequence's own rate, or else {rate:g} fps"
+        if record.protocol.get("own_rate")
+        else f"{rate:g} fps"
+    )
+
+
+def made_under(record: Record) -> str | None:
+    """The convention that a run was made under. A record of format 1 knows it only where it had an effect."""
+    known = record.format > 1 or PROTOCOLS[record.protocol["name"]].resets
+    return record.protocol.get("convention") if known else None
+
+
+def differing_settings(records: dict[str, Record]) -> list[str]:
+    """A sentence for each setting that is not the same for all of these trackers, given a record of each."""
+    notes = []
+    for key, setting in _NAMED_SETTINGS.items():
+        values = {
+            name: made_under(one) if key == "convention" else one.protocol.get(key)
+            for name, one in records.items()
+        }
+        if groups := disagreement(values):
+            notes.append(f"The runs differ in their {setting}: {groups}.")
+    return notes
+
+
+def disagreement(values: dict[str, Any]) -> str | None:
+    """Each value with the names that have it, in words; None if those that are known agree."""
+    groups = defaultdict(list)
+    for name, value in values.items():
+        if value is not None:
+            groups[("on" if value else "off") if isinstance(value, bool) else str(value)].append(name)
+    return (
+        "; ".join(f"{value} for {listing(names)}" for value, names in groups.items())
+        if len(groups) > 1
+        else None
+    )
+
+
+class Provenance:
+    """The records of one tracker's runs on a dataset, by sequence and path."""
+
+    def __init__(
+        self, run_set: RunSet, dataset: Dataset, records: dict[str, dict[str, Record | None]]
+    ) -> None:
+        self._run_set, self._dataset, self._by_sequence = run_set, dataset, records
+        self.records = [record for own in records.values() for record in own.values() if record]
+
+    def problems(self) -> list[str]:
+        """Why the runs must not be scored together, or not on this dataset."""
+        if not self.records:
+            return []
+        problems = [mixture(self.records), self._unrecorded(), self._other_frames()]
+        if len(rates := {rate_of(record) for record in self.records}) > 1:
+            problems.append(f"Its runs were made at {listing(sorted(map(str, rates)))}. Evaluate it again.")
+        return [problem for problem in problems if problem]
+
+    def notes(self) -> list[str]:
+        notes, dataset = [], self._dataset
+        if kept := [record.kept for record in self.records if record.kept]:
+            reasons = listing(dict.fromkeys(reason.rstrip(".") for reason in kept), 3)
+            notes.append(f"{len(kept)} of its {len(self.records)} runs were kept with --keep ({reasons}).")
+        if outdated := [
+            sequence.name
+            for sequence in dataset
+            if any(
+                record and record.fingerprint["annotations"] != sequence.digest
+                for record in self._by_sequence[sequence.name].values()
+            )
+        ]:
+            notes.append(f"It was run on other annotations of {listing(outdated)} than these.")
+        used = dict.fromkeys(channel for record in self.records for channel in record.channels)
+        offered = dict.fromkeys(channel for sequence in dataset if used for channel in sequence.channels)
+        if unused := [channel for channel in offered if channel not in used]:
+            notes.append(f"It was given the channels {listing(used)}, and not {listing(unused)}.")
+        return notes
+
+    def _unrecorded(self) -> str | None:
+        """Runs without a record among runs with one may be of any version."""
+        names = [
+            file.name.rpartition("/")[2]
+            for sequence, records in self._by_sequence.items()
+            for file in self._run_set.runs.get(sequence, ())
+            if not records.get(file.beside(RECORD))
+        ]
+        if not names or all(record.kept for record in self.records):
+            return None
+        return (
+            f"Some of its runs have a record and others none ({listing(names, 3)}), so they may come from "
+            "different versions. Evaluate it again with --force."
+        )
+
+    def _other_frames(self) -> str | None:
+        return None

@@ -1,0 +1,229 @@
+"""The runs that lie in one folder. It may hold several benchmarks' or several trackers' files."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..datasets import PRESETS, Dataset, loose
+from ..errors import InputError, listing
+from ..regions import Kind
+from .archives import list_folder, read_bytes
+from .columns import Sample, choose_columns, starts_at_target
+from .formats import ENDINGS, parse_result
+from .indexed import frame_of
+from .matching import Match, Matcher
+from .runs import RECORD, RunFile
+
+_SAMPLED = 5
+
+
+@dataclass
+class RunSet:
+    """One tracker's runs under one protocol, by sequence name."""
+
+    root: Path
+    folder: str
+    """The path from `root`, the results folder; it is empty or ends with a slash."""
+    anchors: bool
+    affix: str = ""
+    """What its files have before or after the sequence's name."""
+    experiment: str = ""
+    """The VOT layout's name for it, such as "baseline"; empty in layouts that have no such level."""
+    nested: bool = False
+    """Each sequence has a folder of its own."""
+    runs: dict[str, list[RunFile]] = field(default_factory=dict)
+    records: dict[str, list[str]] = field(default_factory=dict)
+    """The paths from `root` of our own records, also of runs that did not finish."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """Why a sequence's files cannot be used."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def realtime(self) -> bool:
+        return self.experiment.startswith("realtime")
+
+    @property
+    def begun(self) -> set[str]:
+        """The sequences of which it has any file."""
+        return {*self.runs, *self.records, *self.faults}
+
+    @property
+    def place(self) -> str:
+        """The folder, for a message."""
+        return self.folder.rstrip("/") or self.root.name
+
+
+@dataclass
+class Folder:
+    """What one folder holds."""
+
+    run_sets: list[RunSet]
+    children: list[str]
+    """The folders and zips in it that are no sequence's."""
+    others: list[str]
+    """The files that are no runs of this dataset."""
+    notes: list[str]
+
+
+@cache
+def benchmark_names() -> frozenset[str]:
+    """The loose names by which results folders and prefixes tell benchmarks."""
+    names = (name for row in PRESETS.values() for name in (row.name, row.pytracking, row.prefix))
+    return frozenset(map(loose, names)) - {""}
+
+
+def holds_regions(root: Path, name: str) -> bool:
+    """Whether a file holds a run of any dataset, as opposed to a log, scores or times."""
+    with suppress(OSError, ValueError):
+        content = parse_result(read_bytes(root / name), Path(name).suffix.lower())
+        return isinstance(content, np.ndarray) or bool((content.kinds > Kind.FAILURE).any())
+    return False
+
+
+class FolderReader:
+    """Reads the folders below `root` for one dataset."""
+
+    def __init__(self, root: Path, dataset: Dataset) -> None:
+        self.root, self.dataset, self.matcher = root, dataset, Matcher(dataset)
+        self._masks = any(sequence.truth.masks for sequence in dataset)
+
+    def read(self, folder: str, files: list[str], folders: list[str]) -> Folder:
+        """Sort out a folder, given its path from the root and what it lists."""
+        found: dict[tuple[str, str], list[tuple[str, Match]]] = defaultdict(list)
+        listed, others, children = set(files), [], []
+        for name in files:
+            if match := self.matcher.file(name):
+                found[match.affix, match.sequence].append((name, match))
+            else:
+                others.append(name)
+        if "times" in folders:
+            listed.update(f"times/{name}" for name in list_folder(self.root / folder / "times")[0])
+        indexed = RunSet(self.root, folder, False, nested=True)
+        for child in folders:
+            if not self._take_sequence_folder(folder, child, found, listed, indexed):
+                children.append(child)
+        run_sets: dict[tuple[str, bool], RunSet] = {}
+        for entries in found.values():
+            self._add(run_sets, folder, entries, listed)
+        kept, notes = self._own(list(run_sets.values()))
+        return Folder(kept or ([indexed] if indexed.runs else []), children, others, notes)
+
+    def _take_sequence_folder(
+        self,
+        folder: str,
+        child: str,
+        found: dict[tuple[str, str], list[tuple[str, Match]]],
+        listed: set[str],
+        indexed: RunSet,
+    ) -> bool:
+        """Take the runs of a folder that is one video's. A tracker may have a video's name, too."""
+        own, video = self.matcher.stem(child), self.matcher.videos.get(child)
+        if not (own or video):
+            return False
+        try:
+            files = list_folder(self.root / folder / child)[0]
+        except (OSError, ValueError):
+            return False
+        names = {child if video else "", self.matcher.video_of[own.sequence] if own else ""}
+        matches = [(name, match) for name in files if (match := self.matcher.file(name))]
+        affix = "" if video or not own else own.affix
+        if matches and all(self.matcher.video_of[one.sequence] in names for _, one in matches):
+            if not any(one.affix == affix for _, one in matches):
+                return False
+            for name, match in matches:
+                found[match.affix, match.sequence].append((f"{child}/{name}", match))
+            listed.update(f"{child}/{name}" for name in files)
+            return True
+        if video and self._masks and not matches and any(frame_of(name) is not None for name in files):
+            for target in video.targets.values():
+                indexed.runs[target.name or child] = [RunFile(self.root, folder + child, 1, video=video)]
+            return True
+        return False
+
+    def _add(
+        self,
+        run_sets: dict[tuple[str, bool], RunSet],
+        folder: str,
+        entries: list[tuple[str, Match]],
+        listed: set[str],
+    ) -> None:
+        """Add one sequence's files. The name that is most like the sequence's wins, and a tie is a fault."""
+        rivals: list[str] = []
+        if len(entries) > 1:
+            best = min(match.rank for _, match in entries)
+            entries = [entry for entry in entries if entry[1].rank == best]
+            rivals = sorted({match.spelling for _, match in entries})
+        for name, match in entries:
+            anchors, sequence = len(match.number) == 8, match.sequence
+            if (run_set := run_sets.get((match.affix, anchors))) is None:
+                run_set = RunSet(self.root, folder, anchors, match.affix, nested="/" in name)
+                run_sets[match.affix, anchors] = run_set
+            if len(rivals) > 1:
+                run_set.faults[sequence] = (
+                    f"{listing(rivals)} in {run_set.place} could each be {sequence}. Keep one."
+                )
+            stem, _, ending = name.rpartition(".")
+            better = ENDINGS[: ENDINGS.index("." + ending.lower())]
+            outranked = bool(better) and any(stem + other in listed for other in better)
+            if match.number and name.endswith(RECORD):
+                if outranked or not holds_regions(self.root, folder + name):
+                    run_set.records.setdefault(sequence, []).append(folder + name)
+                    continue
+            elif outranked:
+                continue
+            if not outranked:
+                table = f"{name[: name.rfind('/') + 1]}{match.spelling}_time.txt"
+                table = table if table in listed else f"times/{match.spelling}_time.txt"
+                timed = folder + table if table in listed and not anchors else None
+                file = RunFile(self.root, folder + name, int(match.number or 1), anchors, timed)
+                run_set.runs.setdefault(sequence, []).append(file)
+
+    def _own(self, run_sets: list[RunSet]) -> tuple[list[RunSet], list[str]]:
+        """Keep the sets that are of this dataset, and give a note on any other that might have been.
+
+        Benchmarks that share a folder share names too, like LaSOT's `boat-3` and UAV123's `uav_boat3`.
+        Only the content tells which is which. Any other affix is a tracker's name.
+        """
+        if not any(one.affix for one in run_sets):
+            return run_sets, []
+        fits = {id(one): self._fit(one) for one in run_sets}
+        prefix = self.dataset.preset.prefix if self.dataset.preset else ""
+
+        def likelihood(one: RunSet) -> tuple[float, bool, int]:
+            exact = sum(f"{one.affix}{name}." in files[0].name for name, files in one.runs.items())
+            return fits[id(one)], one.affix == prefix != "", exact
+
+        def covers(one: RunSet) -> bool:
+            enough = 2 * len(one.runs) > len(self.dataset.all_lengths)
+            return enough and holds_regions(self.root, next(iter(one.runs.values()))[0].name)
+
+        rivals = [one for one in run_sets if not one.affix or loose(one.affix) in benchmark_names()]
+        best = max(rivals, key=likelihood, default=None)
+        named = [one for one in run_sets if not any(one is rival for rival in rivals)]
+        settled = best is not None and (fits[id(best)] > 0.5 or bool(best.records))
+        kept = [one for one in named if fits[id(one)] > 0.5 or (not settled and covers(one))]
+        if best and (settled or (not kept and (not best.affix or covers(best))) or covers(best)):
+            kept = [one for one in rivals if one.affix == best.affix] + kept
+        left = [one for one in named if not any(one is other for other in kept) and covers(one)]
+        names = [next(iter(one.runs.values()))[0].name for one in left]
+        return kept, [f"{name} and the like do not fit this dataset, and are left out." for name in names]
+
+    def _fit(self, run_set: RunSet) -> float:
+        """The share of its first files that have about their sequence's length, and start on its target."""
+        fits = []
+        for name in list(run_set.runs)[:_SAMPLED]:
+            file, video = run_set.runs[name][0], self.matcher.videos[self.matcher.video_of[name]]
+            sequence = next(one for one in video.split() if one.name == name)
+            try:
+                sample = Sample(file.content(sequence, {}), sequence, file.frames(sequence))
+                lines = file._replace(columns=choose_columns([sample])[0]).lines(sample.content, sequence)
+            except (InputError, ValueError, KeyError):
+                fits.append(False)
+            else:
+                length = abs(len(lines) - len(sample.frames)) <= 0.01 * len(lines)
+                fits.append(length and starts_at_target(lines, sequence))
+        return sum(fits) / max(len(fits), 1)
