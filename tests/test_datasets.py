@@ -4,6 +4,7 @@ import pickle
 import tracemalloc
 import zlib
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -213,6 +214,21 @@ def test_a_video_gives_the_same_frames_in_any_order_in_bounded_memory(tmp_path, 
     tracemalloc.stop()
     assert wrong == []
     assert peak < 40 * frame_bytes
+
+
+@pytest.mark.parametrize(("name", "codec"), [("clip.mp4", "libx264"), ("clip.mpg", "mpeg2video")])
+def test_seeking_among_frames_that_are_stored_out_of_order(tmp_path, name, codec):
+    with av.open(str(tmp_path / name), "w") as container:
+        stream = container.add_stream(codec, 30, {"g": "12", "bf": "2", "video_size": "96x80"})
+        for index in range(60):
+            image = cv2.putText(np.zeros((80, 96, 3), np.uint8), str(index), (9, 50), 0, 1, (255, 99, 0), 2)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="rgb24")))
+        container.mux(stream.encode())
+    frames = video.VideoFile(tmp_path / name)
+    expected = [zlib.crc32(frames.read(index)) for index in range(len(frames))]
+    order = np.random.RandomState(1).permutation(60).tolist()
+    assert len(set(expected)) == 60
+    assert [zlib.crc32(frames.read(index)) for index in order] == [expected[index] for index in order]
 
 
 def test_opening_a_video_decodes_nothing(tmp_path):

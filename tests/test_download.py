@@ -135,6 +135,16 @@ def test_a_name_stands_for_its_address(site, monkeypatch):
     assert CHALLENGES.keys() <= PRESETS.keys()
 
 
+def test_a_test_set_with_several_targets_and_channels(site):
+    entry, first = site.description["sequences"][0], "m1,2,2,2,0,4\n"
+    files = {"groundtruth_a.txt": first, "groundtruth_b.txt": "0\n" + first}
+    entry["annotations"] = site.archive("/vot2020/shortterm/bag.zip", "bag.zip", zipped(files))
+    entry["channels"]["ir"] = entry["channels"]["color"]
+    (video,) = load_dataset(download(site.url, sequences="bag")).videos
+    assert (list(video.targets), list(video.channels)) == (["a", "b"], ["color", "ir"])
+    assert (len(video), video.withheld, video.frame_problem()) == (3, True, None)
+
+
 def test_some_sequences_and_then_others(site):
     assert_whole(download(site.url, "here", "cup"), ["cup"])
     assert_whole(download(site.url, "here", "bag"))

@@ -71,6 +71,13 @@ def test_check_covers_every_channel_and_target(tmp_path):
     assert "Videos with each channel: color (4), depth (3)" in done.stdout
 
 
+def test_a_missing_channel_stops_only_trackers_that_take_it(tmp_path):
+    shutil.rmtree(write_rgbd(tmp_path) / "depth")
+    sequence = load_dataset(tmp_path)[0]
+    assert sequence.frame_problem(["color"]) is None
+    assert "3 annotations but 0 frames" in sequence.frame_problem(["color", "depth"])
+
+
 def test_a_video_with_several_targets(tmp_path):
     late, gaps = [0, 0, MASK, MASK], [MASK, EMPTY, 0, BOX]
     write_targets(tmp_path / "pair", object10=late, object2=gaps, _ignore=[EMPTY, MASK])

@@ -40,7 +40,7 @@ class Workspace(NamedTuple):
     registries: list[Path]
 
     def trackers(self, asked: object = None) -> object:
-        """Specs for all the trackers that it describes; or those `asked` for, with its names made specs."""
+        """Give specs for the trackers `asked` for, which may go by their names here; by default for all."""
         from .plugins.loading import registered
         from .plugins.trax.registry import read_registry
 
@@ -60,7 +60,7 @@ class Workspace(NamedTuple):
 
 
 def find_workspace(dataset: object) -> Workspace | None:
-    """The workspace whose folder was given as the dataset, if it is one."""
+    """Find the workspace whose folder was given as the dataset, if it is one."""
     if not isinstance(dataset, str | os.PathLike):
         return None
     folder = Path(os.path.abspath(os.path.expanduser(dataset)))
@@ -85,7 +85,7 @@ def find_workspace(dataset: object) -> Workspace | None:
 def open_inputs(
     dataset: PathLike | Dataset, results: PathLike | None, preset: str | None, **loading: Any
 ) -> tuple[Dataset, Path]:
-    """The dataset and its results folder, which a workspace supplies if it is given as the dataset."""
+    """Give the dataset and its results folder. A workspace that is given as the dataset supplies both."""
     if workspace := find_workspace(dataset):
         dataset, results = workspace.sequences, results or workspace.results
         preset = preset or workspace.preset

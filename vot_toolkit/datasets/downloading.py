@@ -44,7 +44,7 @@ class _Entry(msgspec.Struct):
 
     @property
     def archives(self) -> dict[str, _Archive]:
-        """By the folder within the sequence's that each unpacks into."""
+        """The archives, by the folder within the sequence's that each unpacks into."""
         return {"": self.annotations, **self.channels}
 
     @property
@@ -80,7 +80,7 @@ def download(name: str, out: PathLike | None = None, sequences: Iterable[str] | 
 
 
 def _locate(name: str) -> tuple[str, str]:
-    """The description's address, and the preset. A mirror is known by having the official server's path."""
+    """Give the description's address and the preset. A mirror is known by the official server's path."""
     if "://" in name:
         return name, next((key for key, known in CHALLENGES.items() if name.endswith(known.description)), "")
     if (key := loose(name)) in CHALLENGES:
@@ -106,7 +106,7 @@ def _in_the_way(folder: Path, entry: _Entry) -> str | None:
 
 
 def _write_index(folder: Path, names: list[str], wanted: dict[str, _Entry]) -> None:
-    """It is written first, so that a download that stopped halfway does not load as a smaller dataset."""
+    """The list is written first, so that a download cut short does not load as a smaller dataset."""
     index = folder / "list.txt"
     known = dict.fromkeys([*names, *(read_names(index) if index.is_file() else ())])
     listed = [name for name in known if name in wanted or (folder / name).is_dir()]
@@ -193,5 +193,5 @@ class _Download:
 
 
 def _size(archive: _Archive) -> int:
-    """Only for showing progress. Images hardly compress, so either size will do."""
+    """Estimate the bytes to fetch, for showing progress. Images hardly compress, so either size will do."""
     return archive.compressed or archive.uncompressed

@@ -54,7 +54,7 @@ class ImageFolder:
 
     location: Path
     choose: Callable[[list[str]], list[str]] | None = None
-    """It picks the names of the annotated images, if not all are."""
+    """This function picks the names of the annotated images, if not all are."""
     unchanged: bool = False
     """The images hold measurements, such as depth, and are read as they are stored."""
 
@@ -118,7 +118,7 @@ def _part(start: int, stop: int, names: list[str]) -> list[str]:
 
 
 def find_frames(folder: Path) -> ImageFolder | VideoFile | None:
-    """The images in a sequence's folder, or else its only video."""
+    """Find the images in a sequence's folder, or else its only video."""
     if place := frame_folder(folder):
         return ImageFolder(place)
     videos = [name for name in list_names(folder) if is_video(name)]
@@ -126,7 +126,7 @@ def find_frames(folder: Path) -> ImageFolder | VideoFile | None:
 
 
 def frame_folder(folder: Path) -> Path | None:
-    """Where a sequence's folder keeps its images; None if it has no place for any."""
+    """Find where a sequence's folder keeps its images, or give None if it has no place for any."""
     places = [folder / name for name in FRAME_FOLDERS if (folder / name).is_dir()]
     for place in [*places, folder] if len(places) != 1 and folder.is_dir() else ():
         with os.scandir(place) as entries:
@@ -136,7 +136,7 @@ def frame_folder(folder: Path) -> Path | None:
 
 
 def list_names(folder: Path) -> list[str]:
-    """What a folder holds, sorted, less the clutter that operating systems and archivers add."""
+    """List what a folder holds, sorted, less the clutter that operating systems and archivers add."""
     try:
         names = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):
@@ -147,12 +147,12 @@ def list_names(folder: Path) -> list[str]:
 
 
 def natural_order(name: str) -> list[int | str]:
-    """A sort key that puts 2.jpg before 10.jpg."""
+    """Give a sort key that puts 2.jpg before 10.jpg."""
     return [int(part) if index % 2 else part.lower() for index, part in enumerate(re.split(r"(\d+)", name))]
 
 
 def frame_number(name: str) -> int:
-    """The last number in a file's name; −1 if there is none."""
+    """Give the last number in a file's name, or −1 if there is none."""
     return int(([-1, *re.findall(r"\d+", name)])[-1])
 
 

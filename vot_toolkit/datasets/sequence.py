@@ -1,6 +1,7 @@
 """A sequence is a video with named channels and one or more targets."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -199,13 +200,14 @@ class Sequence:
             raise InputError(f"{self.name} has no {channel} channel, only {listing(self.channels)}.")
         return self.channels[channel].read(index)
 
-    def frame_problem(self) -> str | None:
-        """Say why trackers cannot run on this sequence, if they cannot."""
-        if not self.channels:
+    def frame_problem(self, channels: Collection[str] = CHANNELS) -> str | None:
+        """Say why a tracker that takes these channels cannot run on this sequence, if it cannot."""
+        if self.frames is None:
             return (
                 f"{self.name} has {len(self)} annotations but 0 frames. Running a tracker needs the images."
             )
-        for frames in self.channels.values():
+        sources = self.channels | {"color": self.frames}
+        for frames in (sources[name] for name in channels if name in sources):
             try:
                 count = len(frames)
             except InputError as error:

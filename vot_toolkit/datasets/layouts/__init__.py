@@ -1,6 +1,6 @@
 """One reader for each way that datasets lie on disk.
 
-A reader takes a path and yields one function per sequence, which reads it; for a path in some other layout
+A reader takes a path and yields one function per video, which reads it; for a path in some other layout
 it yields nothing. Reading is put off so that the faults of all the sequences can be listed together.
 """
 
@@ -37,10 +37,10 @@ FOLDER_LAYOUTS: tuple[Reader, ...] = (
     annotations.read_split_folders,
     davis.read,
 )
-"""Tried in order on the dataset's path, and then on the folders below it."""
+"""These are tried in order on the dataset's path, and then on the folders below it."""
 
 PRESET_LAYOUTS: dict[str, tuple[Reader, ...]] = {"nfs240": (partial(nfs.read, rates=(240,)),)}
-"""Tried first under these presets, for folders that hold two benchmarks."""
+"""These are tried first under these presets, for folders that hold two benchmarks."""
 
 PLAIN_LAYOUTS: tuple[Reader, ...] = (custom.read,)
 """Any image beside any text file would pass for these, so they are tried where no sequence lies below."""

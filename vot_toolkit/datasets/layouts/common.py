@@ -21,7 +21,7 @@ TEST_LISTS = ("testing_set.txt", "testingsetList.txt", "testlist.txt")
 """The files in which LaSOT, LasHeR and VisEvent name their test sequences."""
 _PROMPT_FILES = ("nlp.txt", "language.txt")
 _NOT_ANNOTATIONS = re.compile(
-    r"(test|train(ing)?|val)?_?list|(testing|training)_?set(list)?|readme|license|nlp|language|attrs|labels"
+    r"(test|train(ing)?|val)?_?list|(testing|training)_?set(list)?|readme|license|nlp|language|attrs"
 )
 
 
@@ -33,19 +33,19 @@ def annotation_files(folder: Path, suffixes: tuple[str, ...] = (".txt", ".csv"))
 
 
 def read_names(path: Path) -> list[str]:
-    """A file with one name on each line, and perhaps # comments."""
+    """Read a file with one name on each line, and perhaps # comments."""
     names = (line.strip(_PADDING).rstrip("/\\") for line in read_text(path).splitlines())
     return [name for name in names if name and not name.startswith("#")]
 
 
 def read_properties(path: Path, separator: str = "=") -> dict[str, str]:
-    """Lines of key=value, by the key in lower case."""
+    """Read lines of key=value, by the key in lower case."""
     pairs = (line.partition(separator) for line in read_text(path).splitlines())
     return {key.strip(_PADDING).lower(): value.strip(_PADDING) for key, _, value in pairs}
 
 
 def whole_number(properties: dict[str, str], key: str, path: Path) -> int:
-    """0 if the key is missing."""
+    """Give the whole number under this key, or 0 if the key is missing."""
     text = properties.get(key) or "0"
     if not (match := re.fullmatch(r"(\d{1,9})(\.0*)?", text)):
         raise InputError(f"{path}: {key} must be a whole number, but is {text[:60]!r}.")
@@ -61,12 +61,12 @@ def frame_rate(properties: dict[str, str], key: str, path: Path) -> float | None
 
 
 def per_frame(values: np.ndarray, length: int) -> np.ndarray:
-    """Tags or anchors for `length` frames. The official files often stop at their last non-zero line."""
+    """Fit tags or anchors to `length` frames. Official files often stop at their last non-zero line."""
     return np.concatenate([np.nan_to_num(values[:length]), np.zeros(max(length - len(values), 0))])
 
 
 def read_flags(path: Path, length: int) -> np.ndarray:
-    """(length,) booleans."""
+    """Read a 0 or 1 for each frame, as (length,) booleans."""
     values = read_numbers(path)
     if len(values) > length and values.max() > 1:
         raise InputError(f"{path} has {len(values)} numbers for {length} frames. Give one 0 or 1 for each.")

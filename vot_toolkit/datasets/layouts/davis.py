@@ -19,7 +19,7 @@ _VOID = 255
 
 
 def read(folder: Path) -> Iterator[Pending]:
-    """From the root, the validation split if one is listed; from `Annotations/<resolution>`, every video."""
+    """The root gives the validation split, if one is listed. `Annotations/<resolution>` gives all videos."""
     wanted = None
     if (folder / "Annotations").is_dir():
         if split := next(filter(Path.is_file, (folder / "ImageSets" / name for name in _SPLITS)), None):
@@ -54,7 +54,7 @@ def _read_video(folder: Path, place: Path) -> Sequence:
 
 
 def _read_labels(path: Path) -> np.ndarray:
-    """(H, W) palette indices or grey levels."""
+    """Read (H, W) palette indices or grey levels."""
     from PIL import Image
 
     try:

@@ -16,7 +16,7 @@ _FULL_RATE = 240
 
 
 def read(folder: Path, rates: tuple[int, ...] = (30, _FULL_RATE)) -> Iterator[Pending]:
-    """At the first of the rates that the folder has."""
+    """Read the sequence at the first of the rates that the folder has."""
     for rate in rates:
         if (path := folder / str(rate) / f"{folder.name}.txt").is_file():
             yield partial(_read_sequence, path, rate)
@@ -38,7 +38,7 @@ def _read_sequence(path: Path, rate: int) -> Sequence:
 
 
 def _read_corners(path: Path) -> np.ndarray:
-    """(N, 4) left, top, right, bottom. They follow a track number, and each row ends in a quoted label."""
+    """Read (N, 4) left, top, right, bottom. They follow a track number, and a quoted label ends each row."""
     rows = []
     for number, line in enumerate(read_text(path).rstrip().splitlines(), 1):
         try:

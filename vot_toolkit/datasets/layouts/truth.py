@@ -31,7 +31,11 @@ def read_truth(path: Path, frames: Frames | None = None, length: int = 0) -> Tra
         if numbered := _numbered_rows(path):
             return numbered
         return read_trajectory(path, length or (len(frames) if frames else _double_spaced_length(path)))
-    return truth if truth.polygons is None else _numbered_rows(path) or truth
+    if truth.polygons is not None:
+        table = truth.polygons.reshape(len(truth), -1)
+        if _are_mot_rows(table) or _header(path, table.shape[1]):
+            return _numbered_rows(path) or truth
+    return truth
 
 
 def is_label_file(path: Path) -> bool:

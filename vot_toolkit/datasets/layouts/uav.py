@@ -20,7 +20,7 @@ _SETS = {
 
 
 def read(folder: Path) -> Iterator[Pending]:
-    """From the root, the first of the sets that it has; from `anno/<set>`, that one."""
+    """The root gives the first of the sets that it has, and `anno/<set>` gives that one."""
     if folder.parent.name != "anno" and (folder / "anno").is_dir():
         folder = next(filter(Path.is_dir, (folder / "anno" / name for name in _SETS)), folder)
     if folder.parent.name == "anno" and folder.name in _SETS:
@@ -39,5 +39,5 @@ def _read_sequence(texts: TextFolder, name: str, videos: Path, step: int, preset
 
 @cache
 def _ranges() -> dict[str, list[int]]:
-    """Each sequence's first and last frame at 30 fps."""
+    """Give each sequence's first and last frame at 30 fps."""
     return json.loads(Path(__file__).with_name("uav_ranges.json").read_bytes())
