@@ -99,6 +99,14 @@ def test_a_video_with_several_targets(tmp_path):
         dataset.videos[1].start(0)
 
 
+def test_sequences_of_one_video_share_its_name(tmp_path):
+    videos = {"Jogging-1": "Jogging", "jogging_2": "jogging", "MOT16-09-21": "MOT16-09", "car-1": "car-1"}
+    for name in [*videos, "bird1_2"]:
+        write_rows(tmp_path / f"{name}.txt", [BOX])
+    assert {one.name: one.video for one in load_dataset(tmp_path)} == videos | {"bird1_2": "bird1_2"}
+    assert load_dataset(tmp_path, "uav123")["bird1_2"].video == "bird1"
+
+
 def test_a_test_set_gives_only_the_regions_to_start_from(tmp_path):
     dataset = load_dataset(write_targets(tmp_path, a=[MASK], b=[0, 0, MASK]))
     assert [(len(one), one.withheld, one.frame_problem()) for one in dataset] == [(4, True, None)] * 2

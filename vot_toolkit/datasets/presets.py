@@ -60,6 +60,8 @@ class Preset:
     """A pattern for its sequences' names, which tells it from other data in that layout."""
     family: bool = False
     """It is a set of rules and not a fixed set of videos, so a dataset keeps its folder's name."""
+    clip_suffix: str = ""
+    """A pattern for the end of the names of sequences that are cut from one video."""
     one_truth: bool = False
     """It is scored against the colour channel's ground truth alone."""
     empty_is_absent: bool = False
@@ -193,9 +195,10 @@ _ONE_PASS = (
            source=Site("https://github.com/HengLan/VastTrack",
                        "test/<class>/<class>-1/imgs/* test/<class>/<class>-1/Groundtruth.txt", "test")),
     Preset("UAV123", "one-pass", "pytracking", 123, measures=_AUC_P, attributes=_UAV_FLAGS, pytracking="uav",
-           prefix="uav_",
+           prefix="uav_", clip_suffix=r"_\d+$",
            source=Site(_UAV_SITE, "data_seq/UAV123/<video>/000001.jpg anno/UAV123/<sequence>.txt")),
     Preset("UAV10fps", "one-pass", "pytracking", 123, measures=_AUC_P, attributes=_UAV_FLAGS,
+           clip_suffix=r"_\d+$",
            source=Site(_UAV_SITE, "data_seq/UAV123_10fps/<video>/000001.jpg anno/UAV123_10fps/<sequence>.txt",
                        "anno/UAV123_10fps")),
     Preset("UAV20L", "one-pass", "pytracking", 20, measures=_AUC_P, attributes=_UAV_FLAGS,

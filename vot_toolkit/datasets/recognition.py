@@ -55,7 +55,8 @@ def _fitted(video: Sequence, row: Preset) -> Sequence:
     attributes = video.attributes
     if video.attribute_flags and len(video.attribute_flags) == len(row.attributes):
         attributes = tuple(name for name, flag in zip(row.attributes, video.attribute_flags) if flag)
-    return replace(video, targets=targets, attributes=attributes, evaluated=video.tags.get(row.scored_tag))
+    shown, evaluated = re.sub(row.clip_suffix, "", video.video), video.tags.get(row.scored_tag)
+    return replace(video, targets=targets, attributes=attributes, evaluated=evaluated, video=shown)
 
 
 def _whole_benchmark(dataset: Dataset, row: Preset) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from ..parallel import parallel_map
 from .frames import frame_folder, list_names
 from .layouts import BARE_LAYOUTS, FOLDER_LAYOUTS, PLAIN_LAYOUTS, PRESET_LAYOUTS
 from .layouts.attributes import with_attribute_folders
-from .layouts.common import TEST_LISTS, Pending, Reader, annotation_files, read_names
+from .layouts.common import TEST_LISTS, Pending, Reader, annotation_files, read_names, video_name
 from .sequence import Sequence
 from .video import is_video
 
@@ -47,9 +47,11 @@ def read_videos(path: Path, preset: str = "", workers: int = 1) -> tuple[list[Se
 def _read(pending: Pending) -> Sequence | str:
     """Give the video, or what is wrong with it."""
     try:
-        return pending()
+        video = pending()
     except InputError as error:
         return str(error)
+    shown = video_name(video.name)
+    return video if shown == video.name else replace(video, video=shown)
 
 
 @dataclass

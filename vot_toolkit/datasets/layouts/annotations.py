@@ -56,7 +56,6 @@ class TextFolder:
         if "absent" in files:
             absences.append(_read_absence(files["absent"], len(truth)))
         target = Target(truth, np.logical_or.reduce(absences) if absences else None)
-        fields = {"video": otb.video_name(name), **fields}
         sequence = Sequence.single(name, target, frames, tags=tags, **fields)
         return with_flags(sequence, files.get("att") or files.get("attributes"))
 
@@ -144,7 +143,6 @@ def _from_json(path: Path, name: str, video: dict[str, Any]) -> Sequence:
             name,
             Target(truth, flags != flags[0] if flags.size else None),
             ImageFolder(folder, partial(_listed, video["img_names"])) if folder and folder.is_dir() else None,
-            video=otb.video_name(name),
             tags={key: per_frame(np.array(value, float), len(truth)) != 0 for key, value in listed.items()},
             attributes=tuple(map(str, video.get("attr", ()))),
             stated_size=(int(video["width"]), int(video["height"])) if "width" in video else None,

@@ -23,6 +23,17 @@ _PROMPT_FILES = ("nlp.txt", "language.txt")
 _NOT_ANNOTATIONS = re.compile(
     r"(test|train(ing)?|val)?_?list|(testing|training)_?set(list)?|readme|license|nlp|language|attrs"
 )
+_TARGET_OF_VIDEO = re.compile(
+    r"(Jogging|Skating2|Human4)[-_.]?\d|(MOT\d\d-\d\d|PETS09-S\dL\d|(?:TUD|ETH)-[a-z]+|KITTI-\d\d)-\d+", re.I
+)
+
+
+def video_name(name: str) -> str:
+    """Give the video that a sequence shows, where OTB or MOTChallenge has several targets in it.
+
+    A suffix alone says nothing: LaSOT's airplane-1 and airplane-9 are different videos.
+    """
+    return match[1] or match[2] if (match := _TARGET_OF_VIDEO.fullmatch(name)) else name
 
 
 def annotation_files(folder: Path, suffixes: tuple[str, ...] = (".txt", ".csv")) -> list[Path]:

@@ -12,7 +12,7 @@ from ...regions import Trajectory, read_text
 from ..frames import Frames, ImageFolder, frame_folder, numbered
 from ..presets import OTB_ATTRIBUTES
 from ..sequence import Sequence, Target
-from .common import Pending, read_prompt
+from .common import Pending, read_prompt, video_name
 from .truth import read_truth
 
 # The first and last frame that the benchmark uses, where that is not the whole folder.
@@ -24,8 +24,6 @@ RANGES = {
     "freeman4": (1, 283),
     "tiger1": (6, 354),
 }
-# pysot's users copy a folder with two targets once for each.
-_COPY = re.compile(r"(Jogging|Skating2|Human4)[-_.]?\d", re.I)
 
 
 def read(folder: Path) -> Iterator[Pending]:
@@ -35,16 +33,11 @@ def read(folder: Path) -> Iterator[Pending]:
     video, files = video_name(folder.name), {}
     for path in sorted(folder.glob("groundtruth_rect.[0-9].txt")):
         key = path.suffixes[0][1:]
-        # Human4's first target is an empty file.
+        # pysot's users copy a folder with two targets once for each. Human4's first is an empty file.
         if (video == folder.name or folder.name.endswith(key)) and read_text(path).strip():
             files[key] = path
     if files:
         yield partial(_read_targets, folder, files)
-
-
-def video_name(name: str) -> str:
-    """Give the video that an OTB sequence shows, which for Jogging-1 is Jogging."""
-    return match[1] if (match := _COPY.fullmatch(name)) else name
 
 
 def _read_targets(folder: Path, files: dict[str, Path]) -> Sequence:
@@ -55,9 +48,7 @@ def _read_targets(folder: Path, files: dict[str, Path]) -> Sequence:
             f"The targets in {folder} have {listing(sorted(lengths))} annotations. Each frame needs one line."
         )
     channels: dict[str, Frames] = {"color": ImageFolder(place)} if (place := frame_folder(folder)) else {}
-    return Sequence(
-        folder.name, channels, targets, attributes=read_attributes(folder / "attrs.txt"), video=video
-    )
+    return Sequence(folder.name, channels, targets, attributes=read_attributes(folder / "attrs.txt"))
 
 
 def read_attributes(path: Path) -> tuple[str, ...]:
@@ -74,7 +65,6 @@ def _read_sequence(folder: Path) -> Sequence:
         Target(truth, prompt=read_prompt(folder)),
         frames,
         attributes=read_attributes(folder / "attrs.txt"),
-        video=video_name(folder.name),
         layout="otb",
     )
 

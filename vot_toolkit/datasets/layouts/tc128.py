@@ -9,7 +9,7 @@ from ...regions import read_numbers
 from ..frames import Frames, ImageFolder, find_frames, numbered
 from ..sequence import Sequence
 from .common import Pending
-from .otb import read_attributes, video_name
+from .otb import read_attributes
 from .truth import read_truth
 
 
@@ -36,6 +36,5 @@ def _read_sequence(name: str, folder: Path) -> Sequence:
         read_truth(boxes, frames),
         frames,
         attributes=read_attributes(codes),
-        video=video_name(name),
         layout="tc128" if span.is_file() else "",
     )

@@ -13,7 +13,7 @@ from ...errors import InputError
 from ...regions import Region, read_numbers, read_trajectory
 from ..frames import Frames, ImageFolder, find_frames, frame_folder, frame_number, list_names, natural_order
 from ..sequence import CHANNELS, Sequence, Target
-from . import mot, otb
+from . import mot
 from .common import (
     Pending,
     frame_rate,
@@ -90,7 +90,6 @@ def _read_video(folder: Path) -> Sequence:
         fps=frame_rate(metadata, "fps", about),
         stated_size=(width, height) if width and height else None,
         stated_anchors=anchors,
-        video=otb.video_name(folder.name),
         result_folder=folder.name,
         benchmark=metadata.get("preset", ""),
         layout=_layout(names, bool(keys), "depth" in channels or "channels.depth" in metadata),
