@@ -11,8 +11,9 @@ import numpy as np
 
 from ...errors import InputError
 from ...regions import Region, read_numbers, read_trajectory
-from ..frames import Frames, ImageFolder, find_frames, frame_folder, frame_number, list_names, natural_order
+from ..frames import Frames, ImageFolder, find_frames, frame_number, list_names, natural_order
 from ..sequence import CHANNELS, Sequence, Target
+from ..video import VideoFile
 from . import mot
 from .common import (
     Pending,
@@ -71,7 +72,7 @@ def _read_video(folder: Path) -> Sequence:
         for key, path in files.items()
     }
     length = max(len(target.truth) for target in targets.values())
-    channels = _channels(folder, metadata, stated or length)
+    channels = _channels(folder, metadata, frames, stated or length)
     if keys or (metadata and length == 1):
         length = max(length, stated or len(next(iter(channels.values()), ())))
         targets = {key: _filled(target, length, files[key]) for key, target in targets.items()}
@@ -106,8 +107,8 @@ def _layout(names: list[str], has_target_ids: bool, has_depth: bool) -> str:
     return "tnl2k" if "language.txt" in names and "imgs" in names else "vot"
 
 
-def _channels(folder: Path, metadata: dict[str, str], length: int) -> dict[str, Frames]:
-    """Find the channels that the `sequence` file names, or else the folders with the channels' names."""
+def _channels(folder: Path, metadata: dict[str, str], found: Frames | None, length: int) -> dict[str, Frames]:
+    """Take the channels that the `sequence` file names, or else the frames `found` and the usual folders."""
     stated = {
         name: folder / posixpath.dirname(pattern.replace("\\", "/"))
         for name in CHANNELS
@@ -115,13 +116,16 @@ def _channels(folder: Path, metadata: dict[str, str], length: int) -> dict[str, 
     }
     places = stated or {name: folder / name for name in CHANNELS[1:] if (folder / name).is_dir()}
     colour_unplaced = not stated or ("color" in stated and not stated["color"].is_dir())
-    if colour_unplaced and (colour := frame_folder(folder)):
-        places = {"color": colour} | {name: place for name, place in places.items() if name != "color"}
+    if colour_unplaced and isinstance(found, ImageFolder):
+        others = {name: place for name, place in places.items() if name != "color"}
+        places = {"color": found.location} | others
     if not any(place.is_dir() for place in places.values()):
-        frames = find_frames(folder)
-        return {} if frames is None else {"color": frames}
+        return {} if found is None else {"color": found}
     choose = partial(_without_frame_zero, length)
-    return {name: ImageFolder(place, choose, unchanged=name == "depth") for name, place in places.items()}
+    channels: dict[str, Frames] = {
+        name: ImageFolder(place, choose, unchanged=name == "depth") for name, place in places.items()
+    }
+    return channels | {"color": found} if colour_unplaced and isinstance(found, VideoFile) else channels
 
 
 def _filled(target: Target, length: int, path: Path) -> Target:
