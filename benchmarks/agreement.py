@@ -9,7 +9,11 @@ TOLERANCE = 1e-4
 
 
 def compare(bench: Bench, title: str, ours: list[object], theirs: list[object]) -> None:
-    scores, expected = bench.json([*VOT_RUN, "score", *ours, "--json", "-"])["trackers"], bench.json(theirs)
+    assert_agreement(title, bench.json([*VOT_RUN, "score", *ours, "--json", "-"]), bench.json(theirs))
+
+
+def assert_agreement(title: str, document: dict, expected: dict) -> None:
+    scores = document["trackers"]
     gaps = [abs(scores[name][key] - value) for name, row in expected.items() for key, value in row.items()]
     print(f"  {title:44}{len(gaps):3} scores, the largest difference {max(gaps):.1e}", flush=True)
     if max(gaps) > TOLERANCE:
@@ -17,16 +21,8 @@ def compare(bench: Bench, title: str, ours: list[object], theirs: list[object]) 
 
 
 def with_vot_toolkit(bench: Bench, title: str, protocol: str, preset: str, *folders: object) -> None:
-    ours = [
-        "--dataset",
-        folders[0],
-        "--results",
-        folders[1],
-        "--preset",
-        preset,
-        "--convention",
-        "vot-python",
-    ]
+    ours = ["--dataset", folders[0], "--results", folders[1], "--protocol", protocol]
+    ours += ["--preset", preset, "--convention", "vot-python"]
     compare(bench, title, ours, bench.peer("current", "vot_analysis", protocol, *folders))
 
 
@@ -42,6 +38,14 @@ def agreement(bench: Bench) -> None:
         run = ["evaluate", "--dataset", real, "--results", results, "--protocol", protocol, "--no-report"]
         bench.time([*VOT_RUN, *run, *trackers])
         with_vot_toolkit(bench, f"{protocol}, real runs", protocol, preset, real, results)
+    published, single = bench.data / "published/vot2018", bench.scratch / "unsupervised"
+    single.mkdir()
+    (single / "SiamFC").symlink_to(published / "results/SiamFC")
+    with_vot_toolkit(bench, "unsupervised, SiamFC", "one-pass", "vot2018", published / "sequences", single)
+    videos, results = inputs.unpacked(bench.data, "vots", bench.scratch) / "sequences", bench.scratch / "ours"
+    run = ["evaluate", "--dataset", videos, "--results", results, "--protocol", "vots", "--no-report"]
+    bench.time([*VOT_RUN, *run, *options("--tracker", ["ncc", "static"])])
+    with_vot_toolkit(bench, "vots, our runs on several targets", "vots", "vots", videos, results)
     masks = inputs.anchor_runs(bench.data, bench.scratch / "masks", copies=3, trackers=3)
     with_vot_toolkit(bench, "anchors, perturbed masks", "anchors", "vot2020", *masks)
     absences = inputs.long_term_runs(bench.data, bench.scratch / "absences", copies=3, trackers=3)

@@ -1,9 +1,12 @@
 """Inputs made from the real data, by links and by seeded noise."""
 
+import tarfile
 from collections.abc import Iterable
 from pathlib import Path
 
+import cv2
 import numpy as np
+from PIL import Image
 
 from vot_toolkit import Mask, Sequence, load_dataset
 from vot_toolkit.regions import Kind, Trajectory, format_trajectory
@@ -80,6 +83,83 @@ def got10k_runs(data: Path, folder: Path) -> tuple[Path, Path]:
             write(runs / f"{name}_{run:03d}.txt", _rows(_noisy(sequence.truth.boxes, rng, 0.2)))
         write(runs / f"{name}_time.txt", _rows(np.full((len(sequence), 3), 0.01)))
     return folder / "val", folder / "results"
+
+
+def unpacked(data: Path, name: str, folder: Path) -> Path:
+    with tarfile.open(next(data.glob(f"*/{name}.tar.xz"))) as archive:
+        archive.extractall(folder, filter="data")
+    return folder / name
+
+
+def noisy_trackers(dataset: Path, folder: Path, trackers: int) -> Path:
+    """One-pass results that scatter about the truth, each tracker's more than the one's before."""
+    rng = np.random.default_rng(0)
+    for sequence in load_dataset(dataset):
+        for tracker in range(trackers):
+            boxes = _noisy(sequence.truth.boxes, rng, 0.05 * (1 + tracker))
+            boxes[0] = sequence.truth.boxes[0]
+            write(folder / f"t{tracker}" / f"{sequence.name}.txt", _rows(boxes))
+    return folder
+
+
+def davis_runs(folder: Path, videos: int, frames: int) -> tuple[Path, Path]:
+    """Videos of 480p with one to three objects, and one tracker's indexed PNGs."""
+    rng = np.random.default_rng(0)
+    names = [f"video{number}" for number in range(videos)]
+    for number, name in enumerate(names):
+        labels = np.zeros((2, frames, 480, 854), np.uint8)
+        for label in range(1, 2 + number % 3):
+            for frame, outlines in enumerate(_wandering_outlines(rng, frames, (854, 480))):
+                for image, outline in zip(labels[:, frame], outlines):
+                    cv2.fillPoly(image, [outline], label)
+        for place, images in zip(("Annotations/480p", "results/t0"), labels):
+            (folder / place / name).mkdir(parents=True)
+            for frame, image in enumerate(map(Image.fromarray, images)):
+                image.putpalette(list(range(256)) * 3)
+                image.save(folder / place / name / f"{frame:05d}.png")
+    write(folder / "ImageSets/2017/val.txt", names)
+    return folder, folder / "results"
+
+
+def vots_runs(folder: Path, videos: int, frames: int, size: tuple[int, int]) -> tuple[Path, Path]:
+    """Videos of one to three targets that come and go, some with an ignore mask; one tracker's masks."""
+    rng = np.random.default_rng(0)
+    for number in range(videos):
+        place, targets = folder / "sequences" / (name := f"video{number}"), 1 + number % 3
+        _describe(place, size, frames)
+        for target in range(targets):
+            truth, answers = zip(*(map(_filled, pair) for pair in _wandering_outlines(rng, frames, size)))
+            absent, unanswered = (np.convolve(rng.random(frames) < 0.004, np.ones(25), "same") for _ in "ab")
+            truth = [
+                None if gone and frame else mask for frame, (mask, gone) in enumerate(zip(truth, absent))
+            ]
+            answers = [Kind.START, *(None if gone else mask for mask, gone in zip(answers[1:], unanswered))]
+            suffix = f"_{target}" if targets > 1 else ""
+            _write_regions(place / f"groundtruth{suffix}.txt", truth)
+            _write_regions(folder / f"results/t0/baseline/{name}/{name}{suffix}_001.txt", answers)
+        if number % 4 == 0:
+            ignored = [_filled(outline) for outline, _ in _wandering_outlines(rng, frames, size)]
+            _write_regions(place / "groundtruth__ignore.txt", ignored)
+    return _listed(folder / "sequences"), folder / "results"
+
+
+def _wandering_outlines(rng: np.random.Generator, frames: int, size: tuple[int, int]) -> np.ndarray:
+    """(N, 2, K, 2) corners of a ragged shape that moves about the image, and of an answer close to it."""
+    angles, time = np.linspace(0, 2 * np.pi, 40, endpoint=False), np.arange(frames)[:, None]
+    centre = size * (0.5 + 0.25 * np.sin(time * rng.uniform(0.01, 0.05, 2) + rng.uniform(0, 6, 2)))
+    radii = size[1] * rng.uniform(0.08, 0.17) * (1 + 0.3 * np.sin(5 * angles + time / 9))
+    truth = centre[:, None] + radii[..., None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    answer = truth + rng.normal(0, 2, truth.shape) + rng.normal(0, 4, (frames, 1, 2))
+    return np.stack([truth, answer], axis=1).clip(0).astype(np.int32)
+
+
+def _filled(outline: np.ndarray) -> Mask:
+    x, y, width, height = cv2.boundingRect(outline)
+    return Mask.from_array(cv2.fillPoly(np.zeros((height, width), np.uint8), [outline - (x, y)], 1), (x, y))
+
+
+def _write_regions(path: Path, regions: list) -> None:
+    write(path, format_trajectory(Trajectory.from_regions(regions)).splitlines())
 
 
 def _moved(sequence: Sequence, frame: int, by: list[int], as_box: bool) -> object:

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import agreement
+import intervals
 import quality
 import running
 import scaling
@@ -18,7 +19,7 @@ import vot_toolkit
 
 PARTS = {
     part.__name__: part
-    for module in (agreement, scoring, running, sort_core, scaling, quality)
+    for module in (agreement, intervals, scoring, running, sort_core, scaling, quality)
     for part in module.PARTS
 }
 

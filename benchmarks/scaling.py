@@ -47,4 +47,24 @@ def scaling(bench: Bench) -> None:
         bench.race(commands)
 
 
-PARTS = [scaling]
+def memory(bench: Bench) -> None:
+    """The peak memory of scoring 5,000 short sequences with one of 30,000 frames, and 200 LaSOT trackers."""
+    uneven, box = bench.scratch / "uneven", "20,20,20,20"
+    for number, length in enumerate([30_000, *np.random.default_rng(0).integers(30, 90, 5000)]):
+        inputs.write(uneven / f"data/s{number}/groundtruth.txt", [box] * length)
+        inputs.write(uneven / f"data/s{number}/sequence", ["width=99", "height=99"])
+        run = [1, *[box] * 14, 2, 0, 0, 0, 0, 1, *[box] * (length - 21)]
+        inputs.write(uneven / f"results/t/baseline/s{number}/s{number}_001.txt", run)
+    lasot = inputs.unpacked(bench.data, "lasot", bench.scratch)
+    for copy in range(199):
+        (lasot / f"results/copy{copy}").symlink_to(lasot / "results/DiMP50")
+    datasets = {"5,001 sequences": uneven / "data", "200 LaSOT trackers": lasot / "annos"}
+    bench.race(
+        {
+            name: [*VOT_RUN, "score", "--dataset", dataset, "--results", dataset.parent / "results"]
+            for name, dataset in datasets.items()
+        }
+    )
+
+
+PARTS = [scaling, memory]

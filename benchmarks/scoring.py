@@ -1,9 +1,10 @@
 """Scoring and reports. Each time is a whole process, and vot-run keeps no cache."""
 
+import json
 import sys
-import tarfile
 
 import inputs
+from agreement import assert_agreement
 from harness import VOT_RUN, Bench
 
 
@@ -33,9 +34,8 @@ def vot2018(bench: Bench) -> None:
 
 def lasot(bench: Bench) -> None:
     """One tracker on LaSOT's 685,360 frames."""
-    with tarfile.open(bench.data / "published" / "lasot.tar.xz") as archive:
-        archive.extractall(bench.scratch, filter="data")
-    folders = bench.scratch / "lasot" / "annos", bench.scratch / "lasot" / "results"
+    root = inputs.unpacked(bench.data, "lasot", bench.scratch)
+    folders = root / "annos", root / "results"
     bench.race(
         {"vot-run score": ours("score", *folders), "got10k": bench.peer("current", "got10k_ope", *folders)}
     )
@@ -48,4 +48,34 @@ def anchors(bench: Bench) -> None:
     bench.race({"vot-run score": ours("score", *folders, "--preset", "vot2020"), "vot-toolkit 0.9.0": theirs})
 
 
-PARTS = [vot2018, lasot, anchors]
+def rgbt(bench: Bench) -> None:
+    """8 trackers on LasHeR, and on RGBT234."""
+    for name in ("lasher", "rgbt234"):
+        root = inputs.unpacked(bench.data, name, bench.scratch)
+        results = inputs.noisy_trackers(root, bench.scratch / f"{name}-results", trackers=8)
+        theirs = bench.peer("newer", "rgbt_scores", name, results)
+        _race_and_agree(bench, ours("score", root, results, "--convention", "rgbt"), f"rgbt, {name}", theirs)
+
+
+def davis(bench: Bench) -> None:
+    """J&F of one tracker on 30 videos of 70 frames at 480p. Both use every core."""
+    root, results = inputs.davis_runs(bench.scratch / "davis", videos=30, frames=70)
+    theirs = bench.peer("newer", "vos_scores", root / "Annotations/480p", results / "t0")
+    _race_and_agree(bench, ours("score", root, results), "vos-benchmark", theirs)
+
+
+def vots(bench: Bench) -> None:
+    """One tracker on 20 videos of 1,000 frames at 720p. A small first run warms the peer's compile cache."""
+    warm_up = inputs.vots_runs(bench.scratch / "small", videos=2, frames=50, size=(320, 240))
+    bench.time(bench.peer("current", "vot_analysis", "vots", *warm_up))
+    folders = inputs.vots_runs(bench.scratch / "vots", videos=20, frames=1000, size=(1280, 720))
+    theirs = bench.peer("current", "vot_analysis", "vots", *folders)
+    _race_and_agree(bench, ours("score", *folders, "--preset", "vots"), "vot-toolkit 0.9.0", theirs)
+
+
+def _race_and_agree(bench: Bench, command: list[object], peer: str, theirs: list[object]) -> None:
+    timings = bench.race({"vot-run score": [*command, "--json", "-"], peer: theirs})
+    assert_agreement(peer, *(json.loads(timing.output) for timing in timings.values()))
+
+
+PARTS = [vot2018, lasot, anchors, rgbt, davis, vots]

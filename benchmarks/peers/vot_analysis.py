@@ -1,4 +1,4 @@
-"""vot-toolkit 0.9.0's analysis of a results folder, as JSON: reset|anchors|long-term SEQUENCES RESULTS"""
+"""vot-toolkit 0.9.0's analysis of a results folder, as JSON: PROTOCOL SEQUENCES RESULTS"""
 
 import json
 import sys
@@ -9,6 +9,7 @@ from vot.analysis import AnalysisProcessor, process_stack_analyses
 from vot.utilities import ThreadPoolExecutor
 from vot_workspace import make_workspace
 
+EVERY_FRAME = {"burnin": 0, "ignore_unknown": False}
 protocol, sequences, results = sys.argv[1:]
 # For each analysis, our names for the columns of its result.
 name, settings, analyses = {
@@ -33,6 +34,21 @@ name, settings, analyses = {
         {"type": "unsupervised", "repetitions": 1},
         [({"type": "average_tpr"}, ["tracking_precision", "tracking_recall", "f_score"])],
     ),
+    "one-pass": (
+        "unsupervised",
+        {"type": "unsupervised", "repetitions": 1},
+        [({"type": "average_accuracy"}, ["average_overlap"])],
+    ),
+    "vots": (
+        "baseline",
+        {"type": "unsupervised", "repetitions": 1, "multiobject": True},
+        [
+            ({"type": "average_accuracy", "weighted": False} | EVERY_FRAME, ["quality"]),
+            ({"type": "average_success_plot"} | EVERY_FRAME, []),
+            ({"type": "longterm_ar"}, ["accuracy", "robustness"]),
+            ({"type": "average_quality_auxiliary"}, ["nre", "dre", "adq"]),
+        ],
+    ),
 }[protocol]
 workspace = make_workspace({name: settings | {"analyses": [one for one, _ in analyses]}}, sequences, results)
 trackers = workspace.list_results(workspace.registry)
@@ -43,5 +59,5 @@ with AnalysisProcessor(ThreadPoolExecutor(1), LRUCache(1000)), redirect_stdout(s
 scores = {tracker.identifier: {} for tracker in trackers}
 for grid, (_, keys) in zip(grids.values(), analyses):
     for row, own in enumerate(scores.values()):
-        own.update(zip(keys, map(float, grid[row, 0][: len(keys)])))
+        own.update((key, float(value)) for key, value in zip(keys, grid[row, 0]) if value is not None)
 print(json.dumps(scores))

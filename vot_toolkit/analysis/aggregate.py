@@ -98,7 +98,7 @@ class Aggregator:
 
         by_video, names = self._whole.by_video(sums), [sequence.name for sequence in scorer.dataset]
         total = _total(by_video)
-        estimates = uncertainty.estimates(measures, by_video, self._counts, scorer.with_events)
+        estimates = uncertainty.estimates(measures, by_video, scorer.with_events)
         by_sequence = _scores_by_row(measures, {key: rows[self._sequence_rows] for key, rows in sums.items()})
         record = next(iter(reading.records), None)
         tracker = TrackerScores(
@@ -108,10 +108,8 @@ class Aggregator:
             attributes={},
             curves=scorer.curves(total) | scorer.overall_curves(tallies),
             runs={},
-            intervals={key: uncertainty.interval(estimate) for key, estimate in estimates.items()},
-            estimates={
-                None: {m.key: estimates[m.key] for m in measures if m.headline and m.key in estimates}
-            },
+            intervals=uncertainty.intervals(measures, estimates, by_video, self._counts),
+            estimates={None: estimates},
             not_found=sum(one.not_found for one in reading.records)
             or sum(run.not_found for runs in reading.runs for run in runs),
             use=record.use if record else None,
@@ -123,9 +121,7 @@ class Aggregator:
             total = _total(by_video := group.by_video(sums))
             tracker.attributes[attribute] = _scores(measures, total)
             tracker.attribute_curves[attribute] = scorer.curves(total)
-            tracker.estimates[attribute] = uncertainty.estimates(
-                headlines, by_video, None, scorer.with_events
-            )
+            tracker.estimates[attribute] = uncertainty.estimates(headlines, by_video, scorer.with_events)
         return tracker
 
 

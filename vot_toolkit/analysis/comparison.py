@@ -79,6 +79,8 @@ class Comparison:
     report: Path | None = None
     """The report's page, once one has been written."""
     attributes: dict[str, Attribute] = field(default_factory=dict)
+    summaries: dict[str, str] = field(default_factory=dict)
+    """By curve, how its score follows from it under this convention, such as "the precision at 20"."""
     rate: str | None = None
     """The frames a second at which real-time runs were made, if their records tell."""
 

@@ -159,6 +159,8 @@ CONVENTIONS = {
             no_overlap="not positive",
             no_distance="centre not positive",
             invalid_hits=_BOTH_PRECISIONS,
+            # Only forks of pysot itself load these sets, and it tests the true width and height alone.
+            exceptions={name: {"no_overlap": "empty"} for name in ("dtb70", "uavdt")},
         ),
         _VOT_MATLAB,
         replace(

@@ -4,6 +4,7 @@ The sums may have leading axes, so one function gives the headline score, the sc
 attribute, and every resample.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,6 +14,22 @@ import numpy as np
 from .conventions import Convention
 
 Sums = Mapping[str, np.ndarray]
+Scale = Callable[[float, float], tuple[float, float]]
+"""Gives the ends of an interval from a score and its margin, in a way that suits the score's range."""
+
+
+def linear(value: float, margin: float) -> tuple[float, float]:
+    return value - margin, value + margin
+
+
+def from_0_to_1(value: float, margin: float) -> tuple[float, float]:
+    return max(value - margin, 0), min(value + margin, 1)
+
+
+def logarithmic(value: float, margin: float) -> tuple[float, float]:
+    """The scale of counts and rates, whose uncertainty reaches further up than down."""
+    factor = math.exp(min(margin / value, 20)) if value > 0 else 1
+    return value / factor, value * factor
 
 
 @dataclass(frozen=True)
@@ -25,12 +42,16 @@ class Measure:
     headline: bool = False
     """The main table shows the measure, and each pair of trackers gets a verdict on it."""
     digits: int = 3
-    share: bool = True
-    """The score lies between 0 and 1, so it may be shown as a percentage."""
+    scale: Scale = from_0_to_1
     undefined: str = "no frame counts for it"
     """The reason for a missing score, worded to follow "since"."""
     defined_by: Callable[[Convention], bool] | None = None
     """Tells whether a convention has the measure, if not all do."""
+
+    @property
+    def share(self) -> bool:
+        """The score is a share or a difference of shares, so it may be shown as a percentage."""
+        return self.scale is not logarithmic
 
 
 class Curve(NamedTuple):

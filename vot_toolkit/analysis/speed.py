@@ -6,13 +6,13 @@ import numpy as np
 
 from ..regions import Kind
 from ..results import Run, RunFile
-from .measure import Measure, per
+from .measure import Measure, logarithmic, per
 
-FPS = Measure("fps", "FPS", True, per("timed_frames", "seconds"), digits=1, share=False)
+FPS = Measure("fps", "FPS", True, per("timed_frames", "seconds"), digits=1, scale=logarithmic)
 LATENCIES = [
-    Measure("latency_median_ms", "Median latency (ms)", False, digits=1, share=False),
-    Measure("latency_p95_ms", "95th pct. latency (ms)", False, digits=1, share=False),
-    Measure("start_median_ms", "Median start (ms)", False, digits=1, share=False),
+    Measure("latency_median_ms", "Median latency (ms)", False, digits=1, scale=logarithmic),
+    Measure("latency_p95_ms", "95th pct. latency (ms)", False, digits=1, scale=logarithmic),
+    Measure("start_median_ms", "Median start (ms)", False, digits=1, scale=logarithmic),
 ]
 MISSED = Measure("missed_share", "Missed frames", False, per("missed_frames", "arrived_frames"))
 _SUMS = ("timed_frames", "seconds", "missed_frames", "arrived_frames")

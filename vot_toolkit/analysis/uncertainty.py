@@ -7,13 +7,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .measure import Measure, Sums, compute_all
+from .measure import Measure, Sums, compute_all, from_0_to_1
 
 MIN_VIDEOS = 5
 RESAMPLES = 2000
 ALPHA = 0.05
 UNSEEN_EVENTS = float(-np.log(ALPHA / 2))
 """An event that is expected 3.7 times still fails to happen in one trial of 40."""
+_WIDEST = 1.3
+"""The most by which an interval exceeds Student's. Resamples that hardly vary would make it endless."""
 
 Verdict = Literal["better", "worse", "not distinguishable"]
 
@@ -27,8 +29,6 @@ class Estimate:
     """The number of videos on which the measure is defined."""
     left_out: np.ndarray
     """(V,) the score without each video in turn."""
-    resampled: np.ndarray | None
-    """(RESAMPLES,) the score of each resample. An attribute's videos are not resampled."""
     unseen: float
     """How far the score would move on events too rare to show in these videos, up or down by its sign."""
 
@@ -68,35 +68,49 @@ def resample_counts(videos: int) -> np.ndarray:
 
 
 def estimates(
-    measures: list[Measure],
-    by_video: Sums,
-    counts: np.ndarray | None,
-    with_events: Callable[[Sums, float], Sums],
+    measures: list[Measure], by_video: Sums, with_events: Callable[[Sums, float], Sums]
 ) -> dict[str, Estimate]:
     """From (V, ...) sums, an estimate of each measure that is defined on enough videos."""
     total = {key: rows.sum(axis=0) for key, rows in by_video.items()}
-    videos = {key: int(np.sum(own == own)) for key, own in compute_all(measures, by_video).items()}
+    videos = {key: np.count_nonzero(own == own) for key, own in compute_all(measures, by_video).items()}
     measures = [measure for measure in measures if videos.get(measure.key, 0) >= MIN_VIDEOS]
     values, with_more = (compute_all(measures, sums) for sums in (total, with_events(total, UNSEEN_EVENTS)))
     left_out = compute_all(measures, _OnDemand(lambda key: total[key] - by_video[key]))
-    resampled = (
-        {} if counts is None else compute_all(measures, _OnDemand(lambda k: _draw(counts, by_video[k])))
+    return {
+        key: Estimate(float(value), int(videos[key]), left_out[key], float(with_more[key] - value))
+        for key, value in values.items()
+    }
+
+
+def intervals(
+    measures: list[Measure], found: Mapping[str, Estimate], by_video: Sums, counts: np.ndarray
+) -> dict[str, tuple[float, float]]:
+    """The 95% interval of each estimate, by the symmetric bootstrap-t method."""
+    measures = [measure for measure in measures if measure.key in found]
+    resampled = compute_all(measures, _OnDemand(lambda key: _draw(counts, by_video[key])))
+    return {m.key: _interval(m, found[m.key], resampled[m.key], counts) for m in measures}
+
+
+def _interval(
+    measure: Measure, estimate: Estimate, resampled: np.ndarray, counts: np.ndarray
+) -> tuple[float, float]:
+    """The jackknife's standard error, times the number of them within which 95% of the resamples lie.
+
+    Each resample is measured by its own standard error, which is what widens the interval of a skewed score.
+    """
+    value, size = estimate.value, len(estimate.left_out)
+    influence = estimate.left_out - estimate.left_out.mean()
+    error = float(np.sqrt((size - 1) * np.mean(influence**2)))
+    variances = np.maximum(counts @ influence**2 / size - (counts @ influence / size) ** 2, 1e-300)
+    distances = np.sort(np.abs(resampled - value) / np.sqrt((size - 1) * variances))
+    usual = _critical(ALPHA, estimate.videos - 1)
+    critical = np.clip(
+        distances[int((1 - ALPHA) * np.count_nonzero(distances == distances))], usual, _WIDEST * usual
     )
-    found = {}
-    for measure in measures:
-        key, value = measure.key, float(values[measure.key])
-        unseen = float(with_more[key]) - value
-        found[key] = Estimate(value, videos[key], left_out[key], resampled.get(key), unseen)
-    return found
-
-
-def interval(estimate: Estimate) -> tuple[float, float]:
-    """A 95% percentile interval, widened as Student's t is for the small number of videos."""
-    assert estimate.resampled is not None
-    ranked = np.sort(estimate.resampled[~np.isnan(estimate.resampled)])
-    videos = estimate.videos
-    tail = int(NormalDist().cdf(-_critical(ALPHA, videos) * np.sqrt(videos / (videos - 1))) * len(ranked))
-    ends = float(ranked[tail]), float(ranked[-1 - tail]), estimate.value + estimate.unseen
+    ends = [*measure.scale(value, float(critical) * error), value + estimate.unseen]
+    if measure.scale is from_0_to_1 and (value == 0 or value > 1 - 1e-12):
+        # Every video is at one end of the scale, yet this share of such videos might be at the other.
+        ends.append(abs(round(value) + float(np.expm1(-UNSEEN_EVENTS / estimate.videos))))
     return min(ends), max(ends)
 
 
@@ -109,57 +123,60 @@ def differences(
     if not pairs:
         return
     first, second = np.array([(place[a], place[b]) for a, b in pairs]).T
-    own = list(trackers.values())
-    value, unseen, videos = np.array([(one.value, one.unseen, one.videos) for one in own]).T
-    gap, videos = value[first] - value[second], np.minimum(videos[first], videos[second])
-    error = _errors(own, first, second)
-    up, down = np.maximum(unseen, 0), np.maximum(-unseen, 0)
-    margin = _critical(ALPHA, videos) * error
+    value, unseen, videos = np.array([(one.value, one.unseen, one.videos) for one in trackers.values()]).T
+    gap = value[first] - value[second]
+    error, freedom = _errors(np.array([one.left_out for one in trackers.values()]), first, second)
+    freedom = np.clip(freedom, 2, np.minimum(videos[first], videos[second]) / 2)
+    margin, up, down = _critical(ALPHA, freedom) * error, np.maximum(unseen, 0), np.maximum(-unseen, 0)
     below = np.maximum(margin, np.maximum(down[first], up[second]))
     above = np.maximum(margin, np.maximum(up[first], down[second]))
-
-    # Holm's steps, from the clearest difference to the first that is not clear enough, where they stop.
-    order = np.argsort(-np.abs(gap) / np.maximum(margin, 1e-9))
-    least = np.maximum(np.where(gap > 0, below, above), 1e-9)
-    left = np.empty(len(gap))
-    left[order] = np.arange(len(gap), 0, -1)
-    failed = np.abs(gap) <= _critical(ALPHA / left, videos) * error
-    left = np.maximum(left, left[failed].max(initial=0))
-    detectable = np.maximum(_critical(ALPHA / left, videos) * error, least)
-    for (a, b), *numbers in zip(
-        pairs, *(column.tolist() for column in (gap, below, above, error, detectable))
-    ):
-        difference, less, more, standard_error, needed = numbers
+    detectable = np.max(
+        [_holm(np.abs(gap), error, freedom), np.where(gap > 0, below, above), np.full(len(gap), 1e-9)], axis=0
+    )
+    columns = np.array([gap, gap - below, gap + above, error, detectable]).T.tolist()
+    for (a, b), (difference, low, high, standard_error, needed) in zip(pairs, columns):
         side: Verdict = "better" if (difference > 0) == measure.higher_is_better else "worse"
         verdict = side if abs(difference) > needed else "not distinguishable"
-        bounds = (difference - less, difference + more)
-        yield Difference(a, b, measure.key, difference, bounds, verdict, standard_error, needed)
+        yield Difference(a, b, measure.key, difference, (low, high), verdict, standard_error, needed)
 
 
-def _errors(own: list[Estimate], first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The standard errors of these pairs' differences."""
-    left_out = np.array([one.left_out for one in own])
-    return np.sqrt(_variances(left_out, first, second) * (left_out.shape[1] - 1))
+def _errors(left_out: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The jackknife's standard error of each pair's difference, and its degrees of freedom.
+
+    These are few if a few videos make up most of the variance. With V − 1, uneven lengths would have equal
+    trackers called different up to 8% of the time.
+    """
+    influence, size = left_out - left_out.mean(axis=1, keepdims=True), left_out.shape[1]
+    parts = []
+    for pairs in np.array_split(np.arange(len(first)), 1 + len(first) * size // 100_000):
+        squares = np.square(influence[first[pairs]] - influence[second[pairs]])
+        total = squares.sum(axis=1)
+        effective_videos = total**2 / np.maximum(np.square(squares).sum(axis=1), 1e-300)
+        parts.append([np.sqrt(total * (size - 1) / size), 3 * effective_videos - 3])
+    return np.hstack(parts)
 
 
-def _variances(scores: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The variance along the rows of `scores[first] - scores[second]`, without an array of that size."""
-    centred = np.nan_to_num(scores - np.nanmean(scores, axis=1, keepdims=True))
-    covariance = centred @ centred.T / scores.shape[1]
-    return np.maximum(
-        covariance[first, first] + covariance[second, second] - 2 * covariance[first, second], 0
-    )
+def _holm(gap: np.ndarray, error: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+    """The gap that each pair must exceed. The steps begin at the clearest, and stop at one that fails."""
+    clarity = np.sqrt(freedom * np.log1p((gap / np.maximum(error, 1e-12)) ** 2 / freedom)) / _wallace(freedom)
+    left = np.empty(len(gap))
+    left[np.argsort(clarity)] = np.arange(1, len(gap) + 1)
+    failed = gap <= _critical(ALPHA / left, freedom) * error
+    return _critical(ALPHA / np.maximum(left, left[failed].max(initial=0)), freedom) * error
 
 
-def _critical(alpha: np.ndarray | float, videos: np.ndarray | int) -> np.ndarray:
+def _critical(alpha: np.ndarray | float, freedom: np.ndarray | int) -> np.ndarray:
     """How many standard errors are significant at the two-sided level `alpha`.
 
     This is Student's t quantile, by Wallace's approximation, since importing scipy would double the time
     of scoring.
     """
-    freedom = videos - 1
-    z = np.vectorize(NormalDist().inv_cdf)(1 - alpha / 2) * (8 * freedom + 3) / (8 * freedom + 1)
+    z = np.vectorize(NormalDist().inv_cdf, [float])(1 - alpha / 2) * _wallace(freedom)
     return np.sqrt(freedom * np.expm1(z * z / freedom))
+
+
+def _wallace(freedom: np.ndarray | int) -> np.ndarray | float:
+    return (8 * freedom + 3) / (8 * freedom + 1)
 
 
 def _draw(counts: np.ndarray, rows: np.ndarray) -> np.ndarray:

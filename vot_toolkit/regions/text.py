@@ -76,11 +76,17 @@ def _split_header(text: str) -> tuple[str, str, int]:
 
 
 def _parse(body: str, first_line: int, skip_blank: bool = False) -> Rows:
-    if plain := parse_plain(body):
+    if plain := parse_plain(body) or parse_plain(_without_line_padding(body)):
         return plain
     lines = enumerate(body.split("\n") if body else [], first_line)
     rows = [_parse_line(line, number) for number, line in lines if not skip_blank or line.strip(_PADDING)]
     return np.array([value for row in rows for value in row], float), np.array(list(map(len, rows)), int)
+
+
+def _without_line_padding(body: str) -> str:
+    for padding in " \t,":
+        body = body.replace(f"{padding}\n", "\n")
+    return body
 
 
 def _parse_line(line: str, number: int) -> list[float]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...regions import Kind, PixelSet, Trajectory, batches, shared_and_united
 from ...results import Run
-from ..measure import Measure, add_up, per
+from ..measure import Measure, add_up, linear, per
 from .scorer import Reference, Scorer, Tally
 
 TOLERANCE = 0.008
@@ -21,8 +21,8 @@ class DavisScorer(Scorer):
         Measure("f_mean", "F", True, per("f_mean", "targets"), headline=True),
         Measure("j_recall", "J recall", True, per("j_recall", "targets")),
         Measure("f_recall", "F recall", True, per("f_recall", "targets")),
-        Measure("j_decay", "J decay", False, per("j_decay", "targets")),
-        Measure("f_decay", "F decay", False, per("f_decay", "targets")),
+        Measure("j_decay", "J decay", False, per("j_decay", "targets"), scale=linear),
+        Measure("f_decay", "F decay", False, per("f_decay", "targets"), scale=linear),
     ]
 
     def tally(self, reference: Reference, runs: list[Run]) -> Tally:

@@ -108,6 +108,13 @@ class OnePassScorer(Scorer):
             for name in _PLOTS
         }
 
+    def summaries(self) -> dict[str, str]:
+        summaries = {name: getattr(self.convention, name).summary for name in _PLOTS}
+        return {
+            name: "the area under the curve" if isinstance(summary, str) else f"the precision at {summary:g}"
+            for name, summary in summaries.items()
+        }
+
     def notes(self, runs: list[list[Run]]) -> list[str]:
         if self._boxes_masks and any(run.regions.masks for own in runs for run in own):
             return ["Its masks are scored by their bounding boxes."]

@@ -3,6 +3,7 @@
 Throughout, `kinds` holds a run's (N,) markers and kinds of region.
 """
 
+import math
 from typing import ClassVar
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from ...measures.eao import Fragments, fragment_shares
 from ...regions import Kind
 from ...results import RESTART_GAP, Run
-from ..measure import Measure, Sums, add_up, divide, per
+from ..measure import Measure, Sums, add_up, divide, logarithmic, per
 from .eao import ACCURACY, EAO, CutRun, EaoScorer
 from .scorer import Reference, Tally
 
@@ -23,21 +24,32 @@ def _reliability(sums: Sums) -> np.ndarray:
     return np.exp(-SENSITIVITY * mean_failures / divide(sums["frames"], sums["sequences"]))
 
 
+def _of_failure_rate(reliability: float, margin: float) -> tuple[float, float]:
+    """The scale of reliability, whose interval is that of the failure rate behind it."""
+    low, high = logarithmic(-math.log(reliability), margin / reliability)
+    return math.exp(-high), math.exp(-low)
+
+
 class ResetScorer(EaoScorer):
     measures: ClassVar = [
         EAO,
         ACCURACY,
         Measure(
-            "failures_per_100", "R (failures/100)", False, per("failures", "frames", 100), True, share=False
+            "failures_per_100",
+            "R (failures/100)",
+            False,
+            per("failures", "frames", 100),
+            True,
+            scale=logarithmic,
         ),
-        Measure("failures", "Failures", False, lambda sums: sums["failures"], digits=1, share=False),
-        Measure("reliability", "Reliability", True, _reliability),
+        Measure("failures", "Failures", False, lambda sums: sums["failures"], digits=1, scale=logarithmic),
+        Measure("reliability", "Reliability", True, _reliability, scale=_of_failure_rate),
         Measure(
             "weighted_failures",
             "Weighted failures",
             False,
             per("weighted_failures", "failure_weight"),
-            share=False,
+            scale=logarithmic,
             defined_by=lambda convention: convention.by_run,
         ),
     ]

@@ -76,6 +76,10 @@ class Scorer:
         """The curves that follow from the totals of the dataset, or from those of one attribute."""
         return {}
 
+    def summaries(self) -> dict[str, str]:
+        """How each curve's score follows from it, in words, where that depends on the convention."""
+        return {}
+
     def overall_curves(self, tallies: list[Tally]) -> dict[str, Curve]:
         """The curves that are too long to be kept as sums for each sequence."""
         return {}
