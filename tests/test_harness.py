@@ -114,7 +114,7 @@ def test_a_tracker_stuck_in_native_code_does_not_outlive_a_killed_command(tmp_pa
     children = command.children(recursive=True)
     command.kill()
     command.communicate()
-    assert len(children) == 3
+    assert len(children) == 4  # the guard, the process that imported the tracker, its fork, and the child
     wait_until(lambda: all(map(gone, children)))
 
 

@@ -1,11 +1,14 @@
 """Scripted trackers through the real runner, against hand-worked results."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from support import BOX, write_rows, write_sequence
 
 from vot_toolkit import evaluate, load_dataset
-from vot_toolkit.plugins import Caller
+from vot_toolkit.plugins import Traits
 from vot_toolkit.tracking import Session, Settings, run_protocol
 
 HALF = (20, 20, 10, 20)
@@ -177,15 +180,44 @@ def test_long_term_rewards_knowing_that_the_target_is_gone(tmp_path, doubts, pre
     assert scored["t"]["f_score"] == pytest.approx(precision / (precision + 0.5))
 
 
-@pytest.mark.parametrize("protocol, number", [("reset", 1), ("anchors", 0)])
+class Clocked:
+    """An instance that takes the same time for every call, and answers a box whose x is 20 + frame / 1000."""
+
+    traits = Traits()
+
+    def __init__(self, seconds):
+        self.seconds = seconds
+
+    def call(self, places, frame, arriving, fresh):
+        return {"1": (20 + frame.index / 1000, 20, 20, 20)}, self.seconds
+
+
+def in_real_time(tmp_path, frames, seconds, **settings):
+    sequence = load_dataset(write_sequence(tmp_path / "s", frames, frames=False))[0]
+    sequence = replace(sequence, channels={"color": SimpleNamespace(path=lambda index: None)})
+    session = Session(Clocked(seconds), sequence, list(range(frames)), lambda index: {})
+    return run_protocol(Settings(**settings), session)[0].run()
+
+
+@pytest.mark.parametrize("protocol", ["reset", "one-pass"])
 @pytest.mark.parametrize("seconds, missed", [(0.05, 0), (0.075, 32), (0.2, 72)])
-def test_in_real_time_lateness_adds_up_after_three_free_calls(tmp_path, protocol, number, seconds, missed):
-    sequence = load_dataset(write_sequence(tmp_path / "s", 99))[0]
-    ticks = iter(np.arange(1000) * seconds)
-    session = Session(Caller(Scripted(), clock=lambda: next(ticks)), sequence, sequence.image)
-    done = run_protocol(Settings(protocol, realtime=20), sequence, number, session)
+def test_in_real_time_lateness_adds_up_after_three_free_calls(tmp_path, protocol, seconds, missed):
+    done = in_real_time(tmp_path, 99, seconds, name=protocol, realtime=20)
     assert (done.seconds == 0).sum() == missed
     assert done.regions.present[1:].all()  # the last answer stands for a missed frame
+
+
+@pytest.mark.parametrize("seconds, share", [(0.06, 0), (0.09, 0.499), (0.12, 0.665)])
+def test_real_time_misses_the_frames_that_vot_toolkit_does(tmp_path, seconds, share):
+    done = in_real_time(tmp_path, 1500, seconds, realtime=30, realtime_rule="python")
+    assert (done.seconds == 0).mean() == pytest.approx(share, abs=6e-4)
+
+
+def test_under_matlabs_rule_an_answer_counts_for_the_frame_at_which_it_arrives(tmp_path):
+    done = in_real_time(tmp_path, 12, 0.12, realtime=20, realtime_rule="matlab")
+    # After the free calls the clock stands at 3 frames, and then at 5.4, 7.8, 10.2 and 12.6.
+    assert np.flatnonzero(done.seconds).tolist() == [0, 1, 2, 3, 5, 8, 10]
+    assert np.rint(1000 * (done.regions.boxes[1:, 0] - 20)).tolist() == [1, 2, 2, 3, 3, 3, 5, 5, 8, 8, 8]
 
 
 class Slow(Scripted):

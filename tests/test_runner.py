@@ -120,7 +120,7 @@ def test_any_form_of_answer_and_no_harm_to_others(tmp_path, evaluate):
     tracker = write_tracker(
         tmp_path / "t.py",
         """
-        import os, sys, numpy as np
+        import os, sys, numpy as np, torch
         class T:
             def __init__(self, form): self.form, self.array = form, np.zeros(4)
             def init(self, image, box): pass
@@ -129,7 +129,6 @@ def test_any_form_of_answer_and_no_harm_to_others(tmp_path, evaluate):
                 image[:] = 255
                 print("progress\\r" * 9000, end=""); os.write(1, b"native"); sys.stdin.read()
                 if self.form == "tensor":
-                    import torch
                     return torch.tensor(self.array[None], requires_grad=True), torch.tensor(0.5)
                 return dict(array=self.array, list=list(self.array), huge=(0, 0, 1e9, 1e9)).get(self.form)
         """,
@@ -152,19 +151,18 @@ def test_random_trackers_repeat_exactly_for_any_number_of_workers(tmp_path, eval
     tracker = write_tracker(
         tmp_path / "t.py",
         """
-        import random, cv2, numpy as np
-        calls, rng = [], np.random.default_rng(0)
+        import random, cv2, numpy as np, torch
+        calls = []
         class T:
             count = 0
             def __init__(self):
-                import torch
-                self.torch, self.bias = torch, torch.rand(1).item()
+                self.bias = torch.rand(1).item()
             def init(self, image, box): T.count += 1
             def update(self, image):
                 calls.append(1)
                 noise = cv2.randu(np.zeros((1, 1)), 0, 1).item() + random.random() + np.random.rand()
-                x = 20 + noise + rng.random()
-                return x, 20 + self.bias + self.torch.rand(1).item(), 20 + T.count, 20 + len(calls)
+                x = 20 + noise
+                return x, 20 + self.bias + torch.rand(1).item(), 20 + T.count, 20 + len(calls)
         """,
     )
     found = []
@@ -191,13 +189,14 @@ def test_repetitions_stop_early(tmp_path, evaluate):
     assert evaluate("static", "t.py:T", options="--repetitions 15").stderr.count("nothing to do") == 2
 
 
-def test_trackers_with_helpers_of_the_same_name_each_get_their_own_and_load_models_once(tmp_path, evaluate):
+def test_trackers_with_helpers_of_the_same_name_each_get_their_own_and_if_reusable_load_once(
+    tmp_path, evaluate
+):
     source = """
-        import functools, utils
-        @functools.cache
-        def model(): open("loads", "a").write("x")
+        import utils
         class T:
-            def __init__(self): model()
+            reusable = True
+            def __init__(self): open("loads", "a").write("x")
             def init(self, image, box): pass
             def update(self, image): return utils.X, 20, 20, 20
         """
@@ -223,7 +222,7 @@ def test_a_rerun_does_only_what_is_missing_damaged_or_out_of_date(tmp_path, eval
     assert "2 runs to do, 1 up to date, 1 moved aside (damaged)" in evaluate(tracker).stderr
     assert path.read_text() == whole
     write_rows(tmp_path / "helper.py", ["X = 2"])
-    assert "3 moved aside (source changed)" in evaluate(tracker).stderr
+    assert "3 moved aside (helper.py changed)" in evaluate(tracker).stderr
     write_rows(tmp_path / "data/c/groundtruth.txt", [(21, 20, 20, 20)] * 13)
     assert "1 moved aside (annotations changed)" in evaluate(tracker).stderr
     assert (
@@ -258,18 +257,21 @@ def test_awkward_names_stay_inside_the_folder_and_come_back_whole(tmp_path, eval
 @pytest.mark.parametrize("memory, decodings", [(1024, 1), (0, 3)])
 def test_frames_are_decoded_once_if_they_fit(tmp_path, evaluate, monkeypatch, memory, decodings):
     import vot_toolkit
-    from vot_toolkit.datasets import Sequence
+    from vot_toolkit.datasets.frames import ImageFolder
 
-    seen, image = [], Sequence.image
-    monkeypatch.setattr(Sequence, "image", lambda self, index: seen.append(index) or image(self, index))
+    seen, read = [], ImageFolder.read
+    monkeypatch.setattr(ImageFolder, "read", lambda self, index: seen.append(index) or read(self, index))
     trackers = [f"static,label={label}" for label in "xyz"]
     vot_toolkit.evaluate(
         tmp_path / "data", trackers, results=tmp_path / "r", report=False, workers=0, frame_memory=memory
     )
-    assert len(seen) == 39 * decodings
+    # Each tracker's first run is replayed at the end, on the 14 frames of sequence a.
+    assert len(seen) == (39 + 14) * decodings
 
 
-@pytest.mark.parametrize("options, gpus, devices", [("--devices 3,5", 0, {"3", "5"}), ("", 1, {"0"})])
+@pytest.mark.parametrize(
+    "options, gpus, devices", [("--devices 0,2", 0, {"3", "7"}), ("", 1, {"3"}), ("", 2, {"3", "5"})]
+)
 def test_workers_are_spread_over_gpus_and_do_not_crowd_one(tmp_path, evaluate, options, gpus, devices):
     """With a stand-in for torch, since no GPU is at hand."""
     stand_in = f"""
@@ -282,7 +284,7 @@ def test_workers_are_spread_over_gpus_and_do_not_crowd_one(tmp_path, evaluate, o
     evaluate(
         write_tracker(tmp_path / "t.py", "import gpu" + STEADY),
         options=options,
-        env={"CUDA_VISIBLE_DEVICES": "0"},
+        env={"CUDA_VISIBLE_DEVICES": "3,5,7"},
     )
     records = [record(tmp_path, "T", name) for name in "abc"]
     assert {one["device"][5] for one in records} == devices

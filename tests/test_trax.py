@@ -155,7 +155,7 @@ def test_an_edit_of_the_script_reruns_it(tmp_path, evaluate, perl):
     evaluate("trax:perl drift.pl 4")
     assert "nothing to do" in evaluate("trax:perl drift.pl 4").stderr
     write_tracker(tmp_path / "drift.pl", PERL + "# edited")
-    assert "source changed" in evaluate("trax:perl drift.pl 4").stderr
+    assert "drift.pl changed" in evaluate("trax:perl drift.pl 4").stderr
 
 
 def test_an_official_workspace_is_evaluated_and_scored_where_it_lies(tmp_path, evaluate, library):

@@ -16,6 +16,7 @@ from .datasets import Dataset, load_dataset
 from .errors import InputError, listing
 from .options import EvaluateArguments, EvaluateOptions, ReportOptions, ScoreOptions, SelectionOptions
 from .results import home_folder
+from .results.store import dataset_folder
 from .workspace import open_inputs
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ def report(
         scored = score(dataset, results, trackers, convention=convention, **scoring)
     style = Style.from_options(options)
     for comparison in scored if isinstance(scored, list) else [scored]:
-        folder = home_folder(options["out"], "reports", comparison.dataset.name)
+        folder = home_folder(options["out"], "reports", dataset_folder(comparison.dataset))
         if isinstance(scored, list):
             folder /= comparison.convention
         comparison.report = write_report(comparison, folder, style, options["workers"] or 1)
@@ -162,7 +163,7 @@ def evaluate(
     for settings, convention in [choose_settings(protocol, chosen, data) for protocol in protocols]:
         comparisons.append(comparison := run_and_score(specs, data, chosen, settings, convention))
         if (out := chosen["report"]) and comparison.trackers:
-            folder = home_folder(None if out is True else out, "reports", data.name)
+            folder = home_folder(None if out is True else out, "reports", dataset_folder(data))
             if len(protocols) > 1:
                 folder /= f"realtime-{comparison.protocol}" if comparison.realtime else comparison.protocol
             comparison.report = write_report(comparison, folder, style.limited_to(comparison.trackers))

@@ -1,33 +1,37 @@
 """One protocol of an evaluation: where the running half hands over to the scoring half."""
 
-from .analysis import Comparison, Convention, choose_conventions, compare
-from .arguments import split_names
+from dataclasses import replace
+
+from .analysis import Comparison, Convention, choose_conventions
+from .analysis.compare import compare
+from .arguments import only, split_names
 from .console import Console
 from .datasets import Dataset
 from .errors import InputError, unknown
-from .options import EvaluateArguments, TuneArguments
+from .options import EvaluateArguments, ResourceOptions, TuneArguments
 from .plugins import Spec
 from .protocols import PROTOCOLS
 from .results import home_folder
-from .runner import Resources, run_trackers
+from .results.store import dataset_folder
+from .runner import Request, Resources, run_trackers
 from .tracking import Settings
 
 DEFAULT_FPS = 20.0
 
 
 def choose_settings(
-    protocol: str, chosen: EvaluateArguments | TuneArguments, dataset: Dataset
+    name: str, chosen: EvaluateArguments | TuneArguments, dataset: Dataset
 ) -> tuple[Settings, Convention]:
-    """How to run and score one of the chosen protocols; "" stands for the dataset's own."""
+    """How to run and score one of the chosen protocols. The name "" stands for the dataset's own."""
     fps = chosen["realtime"]
     if "realtime" in split_names(chosen["protocol"]):
-        fps = (fps or DEFAULT_FPS) if protocol == "realtime" else None
+        fps = (fps or DEFAULT_FPS) if name == "realtime" else None
     withheld = any(sequence.withheld for sequence in dataset)
-    if protocol in ("", "realtime"):
-        protocol = dataset.preset.protocol if dataset.preset else "one-pass" if withheld else "reset"
-    if protocol not in PROTOCOLS:
-        raise unknown("protocol", protocol, [*PROTOCOLS, "realtime"])
-    if withheld and protocol in ("reset", "anchors"):
+    if name in ("", "realtime"):
+        name = dataset.protocol or ("one-pass" if withheld else "reset")
+    if name not in PROTOCOLS:
+        raise unknown("protocol", name, [*PROTOCOLS, "realtime"])
+    if withheld and (PROTOCOLS[name].resets or PROTOCOLS[name].anchored):
         raise InputError(
             f"{dataset.name} has only first boxes, so it can only be run with --protocol one-pass."
         )
@@ -35,46 +39,44 @@ def choose_settings(
         raise InputError(
             "A run follows one convention. Afterwards, vot-run score --convention all compares them."
         )
-    convention = choose_conventions(chosen["convention"], protocol, dataset.preset)[0]
-    # Only a reset run depends on the convention, so only it goes out of date when that changes.
-    deciding = (convention.name, convention.raster) if protocol == "reset" else ("exact", None)
-    return Settings(protocol, *deciding, chosen["scale_start_box"], fps), convention
+    convention = choose_conventions(chosen["convention"], name, dataset.preset)[0]
+    settings = Settings(name, convention.name, convention.raster, chosen["scale_start_box"])
+    if fps:
+        own_rate = convention.realtime == "python" and not chosen["realtime"]
+        settings = replace(settings, realtime=fps, realtime_rule=convention.realtime, own_rate=own_rate)
+    return settings, convention
 
 
 def run_and_score(
     specs: list[Spec], dataset: Dataset, chosen: EvaluateArguments, settings: Settings, convention: Convention
 ) -> Comparison:
-    resources = Resources(
-        devices=tuple(name.removeprefix("cuda:") for name in split_names(chosen["devices"])),
-        workers=chosen["workers"],
-        threads=chosen["threads"],
-        scheduler=chosen["scheduler"],
-        timeout=chosen["timeout"],
-        startup_timeout=chosen["startup_timeout"],
-        frame_memory=chosen["frame_memory"],
+    devices = tuple(name.removeprefix("cuda:") for name in split_names(chosen["devices"]))
+    resources = Resources(**dict(only(ResourceOptions, chosen), devices=devices))  # type: ignore[arg-type]
+    preset, results = dataset.preset, home_folder(chosen["results"], "results", dataset_folder(dataset))
+    realtime, withheld = bool(settings.realtime), any(sequence.withheld for sequence in dataset)
+    usual = preset.repetitions if preset and preset.protocol == settings.name and not realtime else 1
+    repetitions = chosen["repetitions"] or usual
+    request = Request(
+        dataset,
+        results,
+        settings,
+        repetitions,
+        chosen["seed"],
+        chosen["force"],
+        chosen["keep"],
+        chosen["dry_run"],
     )
-    preset, results = dataset.preset, home_folder(chosen["results"], "results", dataset.name)
-    usual = preset.repetitions if preset and preset.protocol == settings.name else 1
+    benchmark = (preset.pytracking if preset else "") or dataset.name.lower()
+    benchmark = benchmark if withheld else benchmark.replace("got10k_test", "got10k_val")
     with Console() as console:
-        failed = run_trackers(
-            specs,
-            dataset,
-            results,
-            settings,
-            resources=resources,
-            progress=console,
-            repetitions=chosen["repetitions"] or usual,
-            seed=chosen["seed"],
-            force=chosen["force"],
-        )
-    finished = [spec.name for spec in specs if spec.name not in failed]
-    realtime = bool(settings.realtime)
-    if finished and not any(sequence.withheld for sequence in dataset):
+        failed = run_trackers([spec.for_benchmark(benchmark) for spec in specs], request, resources, console)
+    finished = [] if request.dry_run else [spec.name for spec in specs if spec.name not in failed]
+    if finished and not withheld:
         comparison = compare(dataset, results, finished, settings.name, realtime, convention.name)[0]
     else:
-        notes = [f"Only the benchmark's server can score the runs in {results}. See vot-run pack."]
+        note = f"Only the benchmark's server can score the runs in {results}. See vot-run pack."
         comparison = Comparison(
-            dataset, settings.name, realtime, convention.name, notes=notes * bool(finished)
+            dataset, settings.name, realtime, convention.name, notes=[note] if finished else []
         )
     comparison.problems[:0] = failed.values()
     return comparison

@@ -92,7 +92,11 @@ class RunOptions(SequenceOptions, PresetOptions, ResourceOptions, total=False):
     ]
     seed: Annotated[int, Option("N", "the seed from which each run's is derived", 0)]
     scale_start_box: Annotated[
-        bool, Option(default=True, off="start from a rotated region's full enclosing box")
+        bool | None,
+        Option(
+            help="scale a rotated region's start box to its area (default: as the tracker's toolkit does)",
+            off="start from a rotated region's full enclosing box",
+        ),
     ]
     force: Annotated[bool, Option("", "run again, moving results aside, even another toolkit's", False)]
     keep: Annotated[bool, Option("", "accept the stored runs as they are, even if out of date", False)]

@@ -15,6 +15,7 @@ from .options import FilmstripOptions, RenderOptions, StyleOptions
 from .reporting.clip import Clip, read_clip
 from .reporting.style import Report, Style
 from .results import folder_name, home_folder
+from .results.store import dataset_folder
 from .workspace import open_inputs
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ def render(
     options = with_defaults(RenderOptions, options)
     data, folder = open_inputs(dataset, results, options["preset"])
     clip, frames = _clip(data, folder, trackers, options)
-    path = home_folder(options["out"], "reports", data.name)
+    path = home_folder(options["out"], "reports", dataset_folder(data))
     if not options["out"] or path.is_dir():
         path /= f"{folder_name(clip.sequence.name)}.mp4"
     if path.suffix.lower() not in (*CODECS, *_FIGURE_SUFFIXES):

@@ -13,6 +13,7 @@ from .datasets.sources import CHALLENGES
 from .errors import InputError, lookup
 from .regions import read_text
 from .results import home_folder
+from .results.store import dataset_folder
 
 CONFIG = "config.yaml"
 _OTHER_STACKS = {
@@ -90,7 +91,7 @@ def open_inputs(
         dataset, results = workspace.sequences, results or workspace.results
         preset = preset or workspace.preset
     data = load_dataset(dataset, preset, **loading)
-    return data, home_folder(results, "results", data.name)
+    return data, home_folder(results, "results", dataset_folder(data))
 
 
 def _preset(stack: str, folder: Path) -> str | None:

@@ -1,15 +1,15 @@
-"""What a tracker is, and the one place where it is called."""
+"""What a tracker is, what it is given, and how its answers are read."""
 
-import time
-from collections.abc import Callable
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from ..errors import InputError, UsageError
 from ..regions import Box, Mask, Polygon, Region, as_region
-from .standalone.interfaces import Timed, taking_frame
+from .processes import Process
+from .specs import Spec
 
 START_REGIONS = ("box", "polygon", "mask", "any")
 
@@ -20,10 +20,14 @@ class Frame(NamedTuple):
     path: Path | None
     """The image file; None for a video."""
     index: int  # type: ignore[assignment]
-    """From 0, in the whole sequence."""
+    """The frame's number from 0, in the whole sequence."""
     sequence: str
     truth: Box | None
     """Only for a tracker that declares `uses_ground_truth`; None where the target is absent."""
+    prompt: str | None = None
+    """The target's description. For a `multi_target` tracker, this and `truth` are dicts by target."""
+    paths: dict[str, Path | None] | None = None
+    """The image file of each channel that the tracker takes."""
 
 
 class Tracker(Protocol):
@@ -53,62 +57,95 @@ class Traits(NamedTuple):
     """It opens `frame.path` itself, so the image is not decoded for it and is None."""
     starts_late: bool = False
     """It does the work of starting in its first `update`, which is therefore limited and timed as a start."""
+    channels: tuple[str, ...] = ()
+    """If it names any, `image` is a dict of those channels instead of the colour frame."""
+    multi_target: bool = False
+    """It follows all of a video's targets in one pass, so its regions and answers are dicts by target."""
+    interface: str = "native"
+    start_box: str = "scaled"
+    """How its home toolkit makes a box of a rotated region. This and `interface` come from its adapter."""
+    takes_frame: bool = True
+    batch: bool = False
+    """At a start it gets all the frames and targets of the run at once."""
 
-    @classmethod
-    def of(cls, tracker: object) -> "Traits":
-        return cls._make(getattr(tracker, name, default) for name, default in cls._field_defaults.items())
+    def checked(self, spec: Spec) -> "Traits":
+        """With what the spec says of it. Raises UsageError for a start region that does not exist."""
+        kind = spec.start_region or self.start_region
+        if spec.python and kind == "any":  # our Polygon and Mask do not exist in another environment
+            kind = ("box", "polygon", "mask")
+        kinds = kind if kind and isinstance(kind, tuple) else [kind]
+        if not all(one in (*START_REGIONS, "described") for one in kinds):
+            raise UsageError(f"start_region is {kind!r}, but must be one of {', '.join(START_REGIONS)}.")
+        return self._replace(start_region=kind)
+
+    def start_box_under(self, scale: bool | None) -> str:
+        """The rule for its start boxes, if the user has asked for scaled or unscaled ones, or for neither."""
+        if scale is None or (scale and self.start_box != "enclosing"):
+            return self.start_box
+        return "scaled" if scale else "enclosing"
+
+
+class Host(NamedTuple):
+    """What a run's record says of the process in which the tracker ran."""
+
+    versions: dict[str, str]
+    device: str = ""
+    gpus: int = 0
+    """How many GPUs the tracker could use."""
+
+
+class Instance(Protocol):
+    """A tracker that has been built, however it is reached."""
+
+    traits: Traits
+    process: Process
+
+    def seed(self, seed: int) -> None: ...
+
+    def call(self, places: Any, frame: Frame | None, arriving: dict[str, Any], fresh: bool) -> Any:
+        """One frame: start afresh on the `arriving` targets, or follow the known ones and add those.
+
+        `places` tells `load_image` where each channel's image lies. Gives the answers by target, and the
+        tracker's own time in seconds.
+        """
+
+    def host(self) -> Host: ...
+
+    def close(self) -> None: ...
 
 
 class Answer(NamedTuple):
     region: Region | None = None
     confidence: float = float("nan")
-    seconds: float = 0.0
-    """Time in the tracker's own call; 0 if it was not called."""
 
-
-class Caller:
-    """Calls a tracker as its signature asks, times the call, and makes an `Answer` of what it returns."""
-
-    def __init__(self, tracker: Tracker, clock: Callable[[], float] = time.perf_counter) -> None:
-        self.traits = Traits.of(tracker)
-        self._tracker, self._clock = tracker, clock
-        self._takes_frame = taking_frame(tracker)
-
-    def init(self, image: np.ndarray | None, start: object, frame: Callable[[], Frame]) -> Answer:
-        return Answer(seconds=self._call("init", frame, image, start)[1])
-
-    def update(self, image: np.ndarray | None, frame: Callable[[], Frame]) -> Answer:
-        value, seconds = self._call("update", frame, image)
+    @classmethod
+    def of(cls, value: Any) -> "Answer":
+        """From what `update` returned for one target."""
         region, confidence = value, None
         if isinstance(value, tuple | list) and len(value) == 2 and not isinstance(value[0], Real):
             region, confidence = value
         try:
-            return Answer(as_region(region), float("nan" if confidence is None else confidence), seconds)
+            return cls(as_region(region), float("nan" if confidence is None else confidence))
         except (TypeError, ValueError) as error:
-            raise TypeError(
+            raise InputError(
                 f"update() returned {value!r:.200}, which is not (x, y, w, h), a polygon, a mask, None, "
                 f"or a pair of that and a confidence: {error}"
             ) from None
 
-    def _call(self, name: str, frame: Callable[[], Frame], *arguments: object) -> tuple[Any, float]:
-        method, extra = getattr(self._tracker, name), {"frame": frame()} if self._takes_frame[name] else {}
-        began = self._clock()
-        value = method(*arguments, **extra)
-        value, seconds = value if isinstance(value, Timed) else (value, self._clock() - began)
-        return value, max(seconds, 1e-9)
-
 
 def start_region(kind: str | tuple[str, ...], region: Region, box: Box, size: tuple[int, int]) -> object:
     """A private copy of the true `region`, as `Traits.start_region` asks for it. `box` stands for it."""
-    import cv2
-
+    own = type(region).__name__.lower()
+    if kind == "described":  # for an adapter
+        return {"kind": own, "box": box, "mask": region.to_array(size) if isinstance(region, Mask) else None}
     if isinstance(kind, tuple):
-        own = type(region).__name__.lower()
         kind = own if own in kind else kind[0]
     if kind == "box":
         return box
     if kind == "any":
         return as_region(region)
+    import cv2
+
     if isinstance(region, Mask):
         if kind == "mask":
             return region.to_array(size)

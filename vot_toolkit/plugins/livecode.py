@@ -1,70 +1,138 @@
-"""What a class consists of when it has no file of its own to read, as in a notebook."""
+"""Classes and variables that live in the calling script or notebook, where no file shows them."""
 
+import contextlib
+import dis
+import functools
 import hashlib
+import importlib
 import inspect
+import io
+import os
+import pickle
 import re
 import sys
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from .loading import is_users_code
+from ..errors import UsageError
+from .standalone.startup.sitecustomize import is_users
 
+Variables = dict[str, dict[str, str]]
+"""A digest of each variable's data, by the name of its module and its own."""
 _WRAPPED = ("__wrapped__", "__func__", "fget", "func", "args", "keywords")
 
 
-def describe(root: object) -> tuple[list[str], list[Path]]:
-    """Texts that change with the code and data that `root` refers to, and the user's modules among those."""
-    texts, files, todo = [], [], [root]
+def dumps(value: object) -> bytes:
+    """Pickle for another process, with the code of whatever cannot be imported there."""
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            # pickle looks a cached function up by its name, which another process does not have in __main__.
+            if hasattr(type(value), "cache_clear") and getattr(value, "__module__", None) == "__main__":
+                return functools.cache, (value.__wrapped__,)
+            return super().reducer_override(value)
+
+    try:
+        Pickler(data := io.BytesIO()).dump(value)
+    except (TypeError, pickle.PicklingError) as error:
+        raise UsageError(
+            f"A tracker cannot be sent to its process: {error}. Create that object in the tracker's "
+            "constructor, or use workers=0."
+        ) from None
+    return data.getvalue()
+
+
+def live_digest(root: object, code: bool = True, used: set[str] | None = None, home: str = "\0") -> str:
+    """A digest of the data, and perhaps the code, that `root` refers to. The path `home` does not count.
+
+    The names that this code uses are added to `used`.
+    """
+    content, todo = hashlib.sha256(), [root]
     seen: dict[int, object] = {}  # holds the objects, so that no id is reused
     while todo:
         value = todo.pop()
         if isinstance(value, str | bytes | int | float | complex | Path | None):
-            texts.append(repr(value))
-        elif inspect.ismodule(value):
-            files += [Path(str(value.__file__))] if is_users_code(getattr(value, "__file__", None)) else []
-        elif id(value) not in seen:
+            content.update(repr(value).replace(home, "").encode(errors="replace"))
+        elif id(value) not in seen and not inspect.ismodule(value):
             seen[id(value)] = value
-            parts = _parts(value)
-            texts.append(f"{len(parts)} parts")
+            if isinstance(value, CodeType) and used is not None:
+                used.update(value.co_names)
+            content.update(b"(%d)" % len(parts := _parts(value, code)))
             todo += parts
-    return texts, files
+    return content.hexdigest()[:16]
 
 
-def _parts(value: Any) -> list[Any]:
+def users_modules() -> dict[str, ModuleType]:
+    """The user's modules in this process by name, less the script itself."""
+    return {name: module for name, module in list(sys.modules.items()) if _is_users(name, False)}
+
+
+def variables(modules: dict[str, ModuleType]) -> Variables:
+    return {
+        name: {
+            key: live_digest(value, code=False)
+            for key, value in list(vars(module).items())
+            if not key.startswith("__") and not inspect.ismodule(value)
+        }
+        for name, module in modules.items()
+    }
+
+
+def imported_variables(names: list[str], factory: Any) -> Variables:
+    """These modules' variables after their import. Of the tracker's own module, only those that it uses."""
+    modules, used = {}, {getattr(factory, "__name__", "")}
+    for name in names:
+        with contextlib.suppress(ImportError):
+            modules[name] = importlib.import_module(name)
+    live_digest(factory, used=used)
+    found, own = variables(modules), getattr(factory, "__module__", "")
+    return (
+        found | {own: {key: found[own][key] for key in used & found[own].keys()}} if own in found else found
+    )
+
+
+def _parts(value: Any, code: bool) -> list[Any]:
     if isinstance(value, CodeType):
-        return [value.co_code, *value.co_names, *value.co_consts]
+        steps = [step for step in dis.get_instructions(value) if step.opname not in ("NOP", "EXTENDED_ARG")]
+        return [part for step in steps for part in (step.opname, step.argval)]
     if isinstance(value, set | frozenset):
         return sorted(map(repr, value))
     if isinstance(value, dict):
-        return list(value.items())
+        return [part for item in value.items() for part in item]
     if isinstance(value, list | tuple):
         return list(value)
     if inspect.isclass(value):
-        if not _is_own(value):
+        if not _is_users(value.__module__):
             return [value.__qualname__]
-        members = [(name, item) for name, item in vars(value).items() if callable(item) or name[:2] != "__"]
-        return [*value.__bases__, *members]
+        members = {name: item for name, item in vars(value).items() if callable(item) or name[:2] != "__"}
+        return [*value.__bases__, members]
     if inspect.isfunction(value):
-        if not _is_own(value):
+        if not (code and _is_users(value.__module__)):
             return [value.__qualname__, getattr(value, "__wrapped__", None)]
-        used = [value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__]
+        names = _names(value.__code__)
+        used = [value.__globals__[name] for name in names if name in value.__globals__]
+        modules = [vars(one) for one in used if inspect.ismodule(one) and _is_users(one.__name__)]
+        used += [members[name] for members in modules for name in names if name in members]
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
         return [value.__code__, value.__defaults__, value.__kwdefaults__, *used, *cells]
-    if hasattr(value, "__array__"):
+    if hasattr(type(value), "__array__"):
         array = np.asarray(value.detach().cpu().double() if hasattr(value, "detach") else value)
-        return [hashlib.sha256(array.tobytes()).digest()]
+        return [array.tolist() if array.dtype == object else hashlib.sha256(array.tobytes()).digest()]
     # Objects of other libraries are opened only if they hold weights; a logger, say, leads everywhere.
-    opened = _is_own(type(value)) or hasattr(value, "state_dict")
+    opened = _is_users(type(value).__module__) or hasattr(type(value), "state_dict")
     state = getattr(value, "__dict__", None) if opened else re.sub(r"0x\w+", "", repr(value))
     return [type(value), state, *(getattr(value, name) for name in _WRAPPED if name in dir(value))]
 
 
-def _is_own(value: Any) -> bool:
-    module = sys.modules.get(value.__module__)
-    return value.__module__ == "__main__" or is_users_code(getattr(module, "__file__", None))
+def _is_users(module: str, script: bool = True) -> bool:
+    if module in ("__main__", "__mp_main__"):
+        return script
+    file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+    return isinstance(file, str) and os.path.isabs(file) and is_users(file)
 
 
 def _names(code: CodeType) -> list[str]:

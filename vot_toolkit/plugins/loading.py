@@ -1,25 +1,26 @@
 """From a spec to its class, and to an instance."""
 
 import os
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import shutil
+import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import UsageError, unknown
 from .specs import Spec
-from .standalone.importing import Misfit, build, import_class
+from .standalone.importing import SpecError, build, import_class
 
 TRACKERS = "vot_run.trackers"
-TOOLKIT = Path(__file__).parents[1]
+_REPOSITORIES = ("lib/test/tracker", "pytracking/tracker")
 
 
-class Target(NamedTuple):
+class Location(NamedTuple):
     source: Path | str
-    """A file, or a module's name."""
+    """A file, a module's name, or a repository's folder."""
     attribute: str
+    """The class's name; in a repository, `tracker/config`."""
 
 
 @cache
@@ -30,7 +31,7 @@ def registered(group: str = TRACKERS) -> dict[str, str]:
     return dict(sorted((point.name, point.value) for point in entry_points(group=group)))
 
 
-def locate(use: str, folder: Path, group: str = TRACKERS) -> Target:
+def locate(use: str, folder: Path, group: str = TRACKERS) -> Location:
     """Where the class is, without importing it."""
     if ":" not in use and use not in registered(group):
         hint = (
@@ -38,26 +39,23 @@ def locate(use: str, folder: Path, group: str = TRACKERS) -> Target:
         )
         raise UsageError(f"{unknown(group.rpartition('.')[2][:-1], use, registered(group))} {hint}")
     source, _, attribute = (use if ":" in use else registered(group)[use]).rpartition(":")
-    if not source.endswith(".py"):
+    path = Path(os.path.realpath(folder / os.path.expanduser(source)))
+    if "/" in attribute:
+        if attribute.count("/") > 1 or not any((path / part).is_dir() for part in _REPOSITORIES):
+            raise UsageError(
+                f"'{use}' is not REPOSITORY:TRACKER/CONFIG for a folder with {' or '.join(_REPOSITORIES)}."
+            )
+    elif not source.endswith(".py"):
         if not all(part.isidentifier() for part in source.split(".")):
             raise UsageError(f"'{source}' is neither a module's name nor a file that ends in .py.")
-        return Target(source, attribute)
-    path = Path(os.path.realpath(folder / os.path.expanduser(source)))
-    if not os.path.isfile(path):
+        return Location(source, attribute)
+    elif not os.path.isfile(path):
         raise UsageError(f"The file {path} does not exist.")
-    return Target(path, attribute)
+    return Location(path, attribute)
 
 
 def load_class(spec: Spec, group: str = TRACKERS) -> Callable[..., Any]:
     return spec.use if callable(spec.use) else import_class(*locate(str(spec.use), spec.folder, group))
-
-
-@contextmanager
-def misfits_as_usage_errors() -> Iterator[None]:
-    try:
-        yield
-    except Misfit as misfit:
-        raise UsageError(str(unknown(*misfit.args) if len(misfit.args) > 1 else misfit)) from None
 
 
 def load_plugin(spec: str, group: str = TRACKERS, **params: Any) -> Any:
@@ -66,15 +64,27 @@ def load_plugin(spec: str, group: str = TRACKERS, **params: Any) -> Any:
     `group` is the entry-point group in which a name is looked up, and `params` are further parameters.
     """
     parsed = Spec.parse(spec)
-    with misfits_as_usage_errors():
+    try:
         return build(load_class(parsed, group), parsed.params | params)
+    except SpecError as error:
+        raise UsageError(str(unknown(*error.args) if len(error.args) > 1 else error)) from None
 
 
-def is_users_code(path: str | Path | None) -> bool:
-    """Whether a file belongs neither to Python, nor to an installed library, nor to this toolkit."""
-    libraries = (os.path.dirname(os.__file__) + os.sep, f"{TOOLKIT}{os.sep}", "<frozen")
-    return (
-        bool(path)
-        and not str(path).startswith(libraries)
-        and not re.search(r"(site|dist)-packages", str(path))
-    )
+def import_folders(spec: Spec) -> list[str]:
+    """The folders from which a tracker imports. The first is its home, which holds its file if it has one."""
+    source = locate(spec.use, spec.folder).source if isinstance(spec.use, str) else None
+    own = [source if source.is_dir() else source.parent] if isinstance(source, Path) else []
+    return list(map(str, [*own, spec.folder, *spec.paths]))
+
+
+def interpreter(spec: Spec) -> str:
+    """From a path, an environment's folder or a name on PATH. Links stay, as they are what makes a venv."""
+    if not spec.python:
+        return sys.executable
+    given = os.path.expanduser(spec.python)
+    path = spec.folder / given
+    places = [path, path / "bin" / "python", path / "Scripts" / "python.exe", path / "python.exe"]
+    for place in [*map(str, places), *([] if os.path.dirname(given) else [given])]:
+        if found := shutil.which(place):
+            return os.path.abspath(found)
+    raise UsageError(f"python is {spec.python}, but {path} is no program, and no environment that has one.")

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,10 @@ class Program:
     deterministic: bool = False
     """These two stand for the attributes that a class would declare."""
     environment: dict[str, str] = field(default_factory=dict)
-    paths: tuple[Path, ...] = ()
-    """Folders that hold its MATLAB code or its libraries."""
+    fresh_folder: bool = False
+    """Each of its processes starts in an empty folder, as under the official toolkit."""
+    batch: bool = False
+    """It speaks no TraX, but reads all its input from that folder and writes its answers there."""
 
     def filled(self, params: dict[str, Any]) -> list[str]:
         """The command, with each `{name}` replaced by that parameter."""
@@ -55,10 +58,17 @@ class Spec:
     """The interpreter of the environment in which the class lives, if that is not ours."""
     interface: str | None = None
     """Whose interface the class has; None to recognise it."""
+    timeout: float | None = None
+    """Its own limit for a frame, in seconds. This and what follows come from `trackers.ini`."""
+    paths: tuple[Path, ...] = ()
+    """Folders that hold its code or its libraries."""
+    start_region: str | None = None
+    problem: str | None = None
+    """Why it cannot be run, if its description is at fault."""
 
     def __post_init__(self) -> None:
         if self.interface:
-            lookup("interface", self.interface, INTERFACES)
+            lookup("interface", self.interface, dict.fromkeys([*INTERFACES, "vot"]))
         if isinstance(self.use, Program) and (self.python or self.interface):
             raise InputError("A TraX tracker is a command, so it takes neither python nor interface.")
         if self.python and not isinstance(self.use, str):
@@ -76,7 +86,7 @@ class Spec:
         if isinstance(spec.use, str) and "," in use and not re.search(r":[\w.]+$", use):
             raise InputError(f"In '{text}', each parameter must be given as key=value.")
         values = dict(pair.split("=", 1) for pair in pairs)
-        keys = ["label", "python", "interface", *PROGRAM_FLAGS * isinstance(spec.use, Program)]
+        keys = ["label", "python", "interface", *(PROGRAM_FLAGS if isinstance(spec.use, Program) else ())]
         spec = spec.with_settings(**{key: values.pop(key).strip() for key in keys if key in values})
         if not values:
             return spec
@@ -120,6 +130,27 @@ class Spec:
         if isinstance(self.use, str):
             return self.use.rpartition(":")[2]
         return getattr(self.use, "__name__", "tracker")
+
+    def for_benchmark(self, name: str) -> "Spec":
+        """A tracker in a repository is told the benchmark's name, by which it may choose its settings."""
+        in_repository = isinstance(self.use, str) and "/" in self.use.rpartition(":")[2]
+        return replace(self, params={"dataset_name": name} | self.params) if in_repository else self
+
+    @property
+    def is_program(self) -> bool:
+        return isinstance(self.use, Program)
+
+    @property
+    def program(self) -> Program:
+        assert isinstance(self.use, Program)
+        return self.use
+
+    @cached_property
+    def pickled(self) -> bytes | None:
+        """The class, for another process, if it was given as an object."""
+        from .livecode import dumps
+
+        return dumps(self.use) if callable(self.use) else None
 
     @property
     def origin(self) -> str:

@@ -1,18 +1,24 @@
 """Writing our results so that no crash, at any moment, leaves a wrong or partial one."""
 
+import errno
+import os
+import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 
-from .names import folder_name, run_stem
+from ..arguments import readable
+from ..datasets import Dataset, Sequence, list_names
+from .names import folder_name, home_folder, run_stem
 from .records import Record, digest, read_record
 from .runs import CONFIDENCES, LOG, RECORD, REGIONS, TIMES
 
-_PART = ".part"
+_OWNER = ".dataset"
 
 
 @dataclass(frozen=True)
@@ -46,16 +52,13 @@ class Slot:
 
     def write(self, record: Record, files: dict[str, bytes], log: bytes) -> None:
         record.files = {ending: digest(data) for ending, data in files.items()}
-        parts = {RECORD: msgspec.json.format(msgspec.json.encode(record)), **({LOG: log} if log else {})}
-        parts |= sorted(files.items(), key=lambda item: item[0] == REGIONS)
         self.folder.mkdir(parents=True, exist_ok=True)
-        part = self.folder / _PART
-        try:
-            for ending, data in parts.items():
-                part.write_bytes(data)
-                part.replace(self.path(ending))
-        finally:
-            part.unlink(missing_ok=True)
+        self.write_record(record)
+        for ending, data in sorted(({LOG: log} if log else {}).items() | files.items(), key=_result_last):
+            _write(self.path(ending), data)
+
+    def write_record(self, record: Record) -> None:
+        _write(self.path(RECORD), msgspec.json.format(msgspec.json.encode(record)))
 
     def existing(self) -> list[Path]:
         """Its files, in the order in which they can be taken away."""
@@ -68,46 +71,113 @@ class Store:
 
     def __init__(self, root: Path, experiment: str, anchors: bool) -> None:
         self.root, self._experiment, self._anchors = root, experiment, anchors
-        self.attic = root / ".superseded" / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09d}"
+        self.superseded = root / ".superseded"
+        self._now = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09d}"
 
     @contextmanager
     def locked(self, say: Callable[[str], None]) -> Iterator[None]:
         """Wait for any other command that writes here. The system frees the lock of one that was killed."""
         from filelock import FileLock, Timeout
 
-        self.root.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.root / ".lock")
         try:
+            self.root.mkdir(parents=True, exist_ok=True)
             lock.acquire(timeout=0)
         except Timeout:
             say(f"Another vot-run is writing to {self.root}. Waiting for it to finish.")
             lock.acquire()
+        except OSError as error:  # a read-only folder may yet hold all that is asked for
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS) or not self.root.is_dir():
+                raise
         try:
             yield
         finally:
             lock.release()
 
-    def slot(self, tracker: str, sequence: str, number: int) -> Slot:
-        return Slot(self._folder(tracker) / folder_name(sequence), run_stem(sequence, number, self._anchors))
+    def slot(self, tracker: str, sequence: Sequence, number: int) -> Slot:
+        folder = self.root / folder_name(tracker) / self._experiment / folder_name(sequence.result_folder)
+        return Slot(folder, run_stem(sequence.name, number, self._anchors))
 
-    def slots(self, tracker: str, sequence: str) -> dict[int, Slot]:
-        """The runs that have left a result or a record, by number."""
-        folder, digits = self.slot(tracker, sequence, 0).folder, "[0-9]" * (8 if self._anchors else 3)
-        stems = {
-            path.stem for path in folder.glob(f"*_{digits}.*") if path.suffix in (REGIONS, ".bin", RECORD)
-        }
-        return {int(stem.rpartition("_")[2]): Slot(folder, stem) for stem in sorted(stems) if stem[0] != "."}
+    def slots(self, tracker: str) -> Iterator[tuple[str, int, Slot]]:
+        """Each run that has left a result or a record, with its sequence's name and its number."""
+        form = re.compile(rf"(([^.].*)_(\d{{{8 if self._anchors else 3}}}))\.(txt|bin|json)")
+        experiment = self.root / folder_name(tracker) / self._experiment
+        for folder in (experiment / name for name in list_names(experiment)):
+            runs = {match.groups()[:3] for match in map(form.fullmatch, list_names(folder)) if match}
+            for stem, name, number in sorted(runs):
+                yield unquote(name), int(number), Slot(folder, stem)
 
-    def clear(self, slot: Slot) -> None:
-        """Move a result aside, or delete what a run without one left."""
-        keep = slot.has_result
+    def set_aside(self, slot: Slot, for_good: bool = False) -> None:
+        """Move a result to `superseded`, or delete what a run without one left.
+
+        One that is moved `for_good` is not among the `earlier` ones.
+        """
+        target = self.superseded / (f"{self._now}-final" if for_good else self._now)
+        target /= slot.folder.relative_to(self.root)
+        if keep := slot.has_result:
+            target.mkdir(parents=True, exist_ok=True)
         for path in slot.existing():
-            if keep:
-                target = self.attic / path.relative_to(self.root)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                path.replace(target)
-            else:
-                path.unlink()
+            path.replace(target / path.name) if keep else path.unlink()
 
-    def _folder(self, tracker: str) -> Path:
-        return self.root / folder_name(tracker) / self._experiment
+    def earlier(self) -> Iterator["Store"]:
+        """The runs that each earlier command set aside, the latest first."""
+        for name in reversed(list_names(self.superseded)):
+            if not name.endswith("-final"):
+                yield Store(self.superseded / name, self._experiment, self._anchors)
+
+    def bring_back(self, earlier: Slot, slot: Slot) -> None:
+        slot.folder.mkdir(parents=True, exist_ok=True)
+        for path in reversed(earlier.existing()):
+            path.replace(slot.folder / path.name)
+        with suppress(OSError):
+            os.removedirs(earlier.folder)
+
+    def claim(self, dataset: Dataset) -> None:
+        """Note whose runs the folder holds, unless it is another dataset's."""
+        if _owner(self.root, dataset) != "another":
+            owner = {"identity": dataset.identity, "path": path_from(self.root, dataset.path)}
+            _write(self.root / _OWNER, msgspec.json.encode(owner))
+
+
+def dataset_folder(dataset: Dataset) -> str:
+    """The name of its default results and report folders. Only one of clean/otb and noisy/otb gets "otb"."""
+    path = os.fsencode(dataset.path)
+    names = [
+        dataset.name,
+        *(f"{dataset.name}-{part}" for part in (dataset.path.parent.name, digest(path)[:8])),
+    ]
+    owners = [_owner(home_folder(None, "results", name), dataset) for name in names]
+    return names[next((owners.index(owner) for owner in ("this", "none") if owner in owners), -1)]
+
+
+def path_from(folder: Path | str, path: Path | str) -> str:
+    """A path as records hold it: relative where it can be, so that a project can be moved as a whole."""
+    try:
+        return readable(os.path.relpath(path, folder))
+    except ValueError:  # on another drive
+        return readable(str(path))
+
+
+def _owner(results: Path, dataset: Dataset) -> str:
+    """Whose runs a results folder holds: "this" dataset's, "another" one's, or "none" that is known."""
+    try:
+        owner = msgspec.json.decode((results / _OWNER).read_bytes(), type=dict[str, str])
+    except (OSError, msgspec.DecodeError):
+        return "none"
+    without_frames = not any(video.channels for video in dataset.all_videos)
+    same = owner.get("path") == path_from(results, dataset.path) or without_frames
+    return "this" if same or owner.get("identity") == dataset.identity else "another"
+
+
+def _result_last(file: tuple[str, bytes]) -> bool:
+    return file[0] == REGIONS
+
+
+def _write(path: Path, data: bytes) -> None:
+    part = path.with_name(".part")
+    try:
+        part.write_bytes(data)
+        part.replace(path)
+    except BaseException:
+        part.unlink(missing_ok=True)
+        raise

@@ -1,6 +1,7 @@
 """Running trackers: what is left to do, and the processes that do it."""
 
-from .campaign import Progress, run_trackers
+from .fingerprints import Request
 from .resources import Resources
+from .running import Progress, run_trackers
 
-__all__ = ["Progress", "Resources", "run_trackers"]
+__all__ = ["Progress", "Request", "Resources", "run_trackers"]

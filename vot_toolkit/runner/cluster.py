@@ -1,22 +1,24 @@
-"""The same jobs on a Dask cluster. Each task supervises a worker process, just as a local run does."""
+"""The same jobs on a Dask cluster. Each Dask thread is a worker, just like a local one."""
 
 import pickle
 import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError
+from ..plugins.instances import Launcher
+from ..plugins.livecode import dumps
 from .jobs import Job, Outcome
-from .pickling import dumps
 from .plan import Plan
 from .resources import Resources
-from .supervisor import Worker
+from .worker import Worker
 
 _BATCH = 16
-_workers: dict[tuple[str, int], Worker] = {}
-"""On a Dask worker: the process of each campaign and thread, kept so that models load once."""
+_workers: dict[tuple[str, int], tuple[Worker, Launcher]] = {}
+"""On a Dask worker: the worker of each evaluation and thread, kept so that trackers are imported once."""
 
 
 class ClusterPool:
@@ -31,9 +33,9 @@ class ClusterPool:
             self._client = Client(resources.scheduler, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot reach a Dask scheduler at {resources.scheduler}: {error}") from None
-        self._resources, self._campaign = resources, uuid.uuid4().hex
+        self._resources, self._evaluation = replace(resources, workers=None), uuid.uuid4().hex
 
-    def check(self, job: Job) -> Outcome:
+    def run(self, job: Job) -> Outcome:
         return self._outcomes(self._submit([job]), 1)[0]
 
     def work(self, plan: Plan) -> Iterator[tuple[Job, Outcome] | int]:
@@ -54,11 +56,11 @@ class ClusterPool:
 
     def close(self) -> None:
         with suppress(Exception):  # the cluster may be gone, and then so are its processes
-            self._client.run(_close, self._campaign, on_error="ignore")
+            self._client.run(_close, self._evaluation, on_error="ignore")
         self._client.close()
 
     def _submit(self, jobs: list[Job]) -> Any:
-        return self._client.submit(_run, dumps(jobs), self._resources, self._campaign, pure=False)
+        return self._client.submit(_run, dumps(jobs), self._resources, self._evaluation, pure=False)
 
     @staticmethod
     def _outcomes(future: Any, count: int) -> list[Outcome]:
@@ -68,21 +70,20 @@ class ClusterPool:
             return [Outcome(error=f"was lost on the cluster: {error!r}") for _ in range(count)]
 
 
-def _run(pickled: bytes, resources: Resources, campaign: str) -> list[Outcome]:
+def _run(pickled: bytes, resources: Resources, evaluation: str) -> list[Outcome]:
     from distributed import get_worker
 
-    key, threads = (campaign, threading.get_ident()), get_worker().state.nthreads
+    key, threads = (evaluation, threading.get_ident()), get_worker().state.nthreads
     if key not in _workers:
-        _workers[key] = Worker(resources)
-    jobs = pickle.loads(pickled)
-    outcomes = [
-        _workers[key].run(job, resources.cache_bytes(threads) * (job is not jobs[-1])) for job in jobs
-    ]
+        _workers[key] = Worker(launcher := Launcher(), resources), launcher
+    jobs, cache_bytes = pickle.loads(pickled), resources.cache_bytes(threads)
+    outcomes = [_workers[key][0].run(job, 0 if job is jobs[-1] else cache_bytes) for job in jobs]
     for outcome in outcomes:
         outcome.workers = threads
     return outcomes
 
 
-def _close(campaign: str) -> None:
-    for key in [key for key in _workers if key[0] == campaign]:
-        _workers.pop(key).close()
+def _close(evaluation: str) -> None:
+    for key in [key for key in _workers if key[0] == evaluation]:
+        for part in _workers.pop(key):
+            part.close()

@@ -1,46 +1,65 @@
-"""What is sent to a worker, and what comes back."""
+"""What is given to a worker, and what comes back."""
 
 import hashlib
 from dataclasses import dataclass, field
 
 from ..datasets import Sequence
 from ..plugins import Spec, Traits
+from ..plugins.contract import Host
+from ..plugins.livecode import Variables
 from ..tracking import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """One run; or, without a sequence, a check that the tracker can be built."""
+    """One pass through a video; or, without one, a check that the tracker can be built."""
 
     tracker: Spec
     settings: Settings = field(default_factory=Settings)
-    sequence: Sequence | None = None
+    video: Sequence | None = None
+    """It has one target, or all of them for a tracker that follows them together."""
     number: int = 1
     """The repetition, or the anchor's frame."""
     seed: int = 0
+    most_calls: int | None = None
+    """A replay ends after this many calls of the tracker."""
+    afresh: bool = False
+    """The tracker is imported in a new interpreter for this job alone."""
+    script: tuple[dict[str, str], Variables] | None = None
+    """The names of the user's modules in the calling script by their files, and what they hold there."""
 
-    @property
-    def length(self) -> int:
-        return len(self.settings.frames(self.sequence, self.number)) if self.sequence else 0
+
+@dataclass
+class Result:
+    """One target's run."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    """The text of its files, by the endings of their names."""
+    not_found: int = 0
+    failed_answers: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass
 class Outcome:
-    files: dict[str, bytes] = field(default_factory=dict)
-    not_found: int = 0
+    results: dict[str, Result] = field(default_factory=dict)
+    """The runs, by the names of their one-target sequences."""
     seconds: float = 0.0
-    """In the tracker's own calls."""
+    """The tracker's own time in this job, in seconds."""
+    loading: float = 0.0
+    """The time that starting its process and building it took, in seconds."""
     error: str | None = None
-    """One line. The traceback is in the log."""
+    """One line that says what went wrong. The traceback is in the log."""
     bad_usage: bool = False
     frame: int | None = None
-    """Where the error happened, from 0."""
+    """The frame on which the error happened, from 0."""
     log: bytes = b""
     traits: Traits = field(default_factory=Traits)
-    gpus: int = 0
-    """How many the tracker could use."""
-    device: str = ""
-    versions: dict[str, str] = field(default_factory=dict)
+    host: Host = field(default_factory=lambda: Host({}))
+    reads: dict[str, str] = field(default_factory=dict)
+    """The digests of the user's files that the tracker read, by absolute path."""
+    channels: list[str] = field(default_factory=list)
+    frames: tuple[str, str] = ("", "")
+    """The stamp of those channels' files, and the digest of their content."""
     workers: int = 1
 
     @property
@@ -54,8 +73,6 @@ class Outcome:
         return "\n".join(line[:300] for line in self.log.decode(errors="replace").splitlines()[-count:])
 
 
-def run_seed(seed: int, sequence: str, number: int) -> int:
-    """The same for every tracker, so that they are compared on equal luck."""
-    return (
-        int(hashlib.sha256(f"{seed}/{sequence}/{number}".encode(errors="replace")).hexdigest()[:8], 16) >> 1
-    )
+def run_seed(seed: int, video: str, number: int) -> int:
+    """The seed of one run. It is the same for every tracker, so that they are compared on equal luck."""
+    return int(hashlib.sha256(f"{seed}/{video}/{number}".encode(errors="replace")).hexdigest()[:8], 16) >> 1

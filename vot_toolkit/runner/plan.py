@@ -1,152 +1,147 @@
 """Which runs are still needed, and which one a free worker should do."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..datasets import Sequence
 from ..errors import InputError
-from ..plugins import Spec
 from ..results import Record
 from ..results.runs import TIMES
-from ..tracking import Settings
-from .jobs import Job, run_seed
+from .jobs import Job
+from .resources import MOST_KEPT
 
 IDENTICAL_RUNS = 3
 _DECODING = 3e-9
-"""Seconds for each pixel, roughly."""
+"""Roughly how long decoding takes, in seconds for each pixel."""
+Group = tuple[int, str]
+"""The runs on one video that share its decoded frames: a round of trackers, and the video's name."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Series:
-    """The runs of one tracker on one sequence: its repetitions, or its anchors."""
+    """The runs of one tracker on one target: its repetitions, or its anchors."""
 
-    tracker: Spec
     sequence: Sequence
-    settings: Settings
-    numbers: list[int]
-    fingerprint: dict[str, str]
+    jobs: dict[int, Job]
+    """By number. Targets that are followed together have the same jobs."""
     done: dict[int, Record] = field(default_factory=dict)
-    taken: set[int] = field(default_factory=set)
     deterministic: bool = False
+    reusable: bool = False
+
+    @property
+    def job(self) -> Job:
+        return next(iter(self.jobs.values()))
 
     def remaining(self) -> list[int]:
         """The runs that may yet be needed, including those in progress."""
         return [number for number in self._wanted() if number not in self.done]
 
     def ready(self) -> list[int]:
-        """The runs to start now. Later repetitions wait until the first three are known to differ."""
+        """The runs that can start. Later repetitions wait until the first three are known to differ."""
         numbers = self.remaining()
-        if self.settings.name != "anchors" and numbers[:1] and numbers[0] <= IDENTICAL_RUNS:
-            numbers = [number for number in numbers if number <= IDENTICAL_RUNS]
-        return [number for number in numbers if number not in self.taken]
+        early = [number for number in numbers if number <= IDENTICAL_RUNS]
+        return numbers if self.job.settings.protocol.anchored else early or numbers
+
+    def frames_left(self) -> int:
+        return sum(len(self.job.settings.frames(self.sequence, number)) for number in self.remaining())
 
     def _wanted(self) -> list[int]:
-        if self.settings.name == "anchors":
-            return self.numbers
-        first = [self.done[number] for number in self.numbers[:IDENTICAL_RUNS] if number in self.done]
+        numbers, settings = list(self.jobs), self.job.settings
+        if settings.protocol.anchored:
+            return numbers
+        first = [self.done[number] for number in numbers[:IDENTICAL_RUNS] if number in self.done]
         # In real time the answers depend on the clock, whatever the tracker declares.
-        if not self.settings.realtime and (
-            self.deterministic or any(record.deterministic for record in first)
-        ):
-            return self.numbers[:1]
+        if not settings.realtime and (self.deterministic or any(record.deterministic for record in first)):
+            return numbers[:1]
         answers = [{ending: d for ending, d in record.files.items() if ending != TIMES} for record in first]
         identical = len(first) == IDENTICAL_RUNS and all(other == answers[0] for other in answers)
-        return (
-            self.numbers[:IDENTICAL_RUNS]
-            if identical or any(record.error for record in first)
-            else self.numbers
-        )
+        return numbers[:IDENTICAL_RUNS] if identical or any(record.error for record in first) else numbers
 
 
 class Plan:
-    def __init__(self, series: list[Series], seed: int) -> None:
-        self._seed = seed
-        self._by_sequence: dict[str, dict[str, Series]] = defaultdict(dict)
-        for one in sorted(series, key=lambda one: -len(one.sequence) * len(one.remaining())):
-            self._by_sequence[one.sequence.name][one.tracker.name] = one
-        self._begun: set[str] = set()
-        self._pixels = {one.sequence.name: _pixels(one.sequence) for one in series}
+    """Handing out a job costs the same however many there are."""
+
+    def __init__(self, all_series: list[Series]) -> None:
+        self._queues: dict[Group, deque[Job]] = defaultdict(deque)
+        """The jobs that are ready. A group without any has no entry."""
+        self._series: dict[Job, list[Series]] = defaultdict(list)
+        self._groups: dict[Job, Group] = {}
         self._pace: dict[str, float] = {}
         """Each tracker's seconds for a frame, once it has finished a run."""
-        self._frames_left = {name: self._frames(name) for name in self._by_sequence}
-
-    @property
-    def frames_left(self) -> int:
-        return sum(self._frames_left.values())
+        reusable = dict.fromkeys(series.job.tracker.name for series in all_series if series.reusable)
+        self._rounds = {name: position // MOST_KEPT for position, name in enumerate(reusable)}
+        weights: dict[Group, float] = defaultdict(float)
+        for series in all_series:
+            for job in series.jobs.values():
+                self._series[job].append(series)
+            group = self._queue(series)
+            # In frames tracked. Decoding 100,000 pixels is taken for one.
+            decoding = 0 if group in weights else len(series.sequence) * _pixels(series.sequence) / 1e5
+            weights[group] += series.frames_left() + decoding
+        self._untouched = deque(sorted(weights, key=lambda group: (group[0], -weights[group])))
+        self.frames_left = sum(series.frames_left() for series in all_series)
 
     @property
     def waiting(self) -> int:
-        return sum(len(one.ready()) for group in self._by_sequence.values() for one in group.values())
+        return sum(map(len, self._queues.values()))
 
-    def take(self, cached: str | None, cache_bytes: int) -> Job | None:
-        """The next job for a worker that holds the frames of the sequence `cached`.
+    def take(self, last: Job | None, cache_bytes: int) -> Job | None:
+        """The next job for a worker that holds the frames of its `last` one.
 
-        It stays there while it can. Then it opens the heaviest untouched sequence, and only at the end,
+        It stays there while it can. Then it opens the heaviest untouched video, and only at the end,
         and where that is quicker, does it decode frames again to help with another worker's.
         """
-        if cached and (job := self._take(cached)):
-            return job
-        order = sorted(self._frames_left, key=lambda name: (name in self._begun, -self._weight(name)))
-        wanted = (name for name in order if name not in self._begun or self._worth_helping(name, cache_bytes))
-        return next(filter(None, map(self._take, wanted)), None)
+        if last and self._groups[last] in self._queues:
+            return self._take(self._groups[last])
+        if self._untouched:
+            return self._take(self._untouched.popleft())
+        wanted = (group for group, jobs in self._queues.items() if self._worth_helping(jobs, cache_bytes))
+        return self._take(group) if (group := next(wanted, None)) else None
 
     def take_batches(self, size: int) -> Iterator[list[Job]]:
-        """All the jobs that are ready, each batch on one sequence."""
-        for name in self._frames_left:
-            while jobs := [job for _ in range(size) if (job := self._take(name))]:
-                yield jobs
+        """All the jobs that are ready, each batch on one video."""
+        for group in [*self._untouched, *self._queues]:
+            while group in self._queues:
+                yield [self._take(group) for _ in range(min(size, len(self._queues[group])))]
+        self._untouched.clear()
 
     def needs_again(self, job: Job) -> bool:
         """Whether a later job may use this one's frames."""
-        group = self._by_sequence[self.series(job).sequence.name].values()
-        return any(set(one.remaining()) - one.taken for one in group)
+        later = (series.remaining() != series.ready() for series in self._series[job])
+        return self._groups[job] in self._queues or any(later)
 
-    def series(self, job: Job) -> Series:
-        assert job.sequence is not None
-        return self._by_sequence[job.sequence.name][job.tracker.name]
+    def series(self, job: Job) -> list[Series]:
+        """The series that lack this job's run."""
+        return [series for series in self._series[job] if job.number not in series.done]
 
-    def finish(self, job: Job, record: Record, seconds: float) -> None:
-        self._pace[job.tracker.name] = seconds / job.length or math.inf
-        series = self.series(job)
+    def finish(self, job: Job, series: Series, record: Record, seconds: float) -> None:
+        self._pace[job.tracker.name] = seconds / len(series.sequence) or math.inf
+        self.frames_left -= series.frames_left()
         series.done[job.number] = record
-        name = series.sequence.name
-        self._frames_left[name] = self._frames(name)
-        if not self._frames_left[name]:
-            del self._frames_left[name]
+        self.frames_left += series.frames_left()
+        self._queue(series)
 
-    def _take(self, name: str) -> Job | None:
-        for one in self._by_sequence[name].values():
-            for number in one.ready():
-                one.taken.add(number)
-                self._begun.add(name)
-                return Job(
-                    one.tracker, one.settings, one.sequence, number, run_seed(self._seed, name, number)
-                )
-        return None
+    def _queue(self, series: Series) -> Group:
+        group = self._rounds.get(series.job.tracker.name, 0), series.sequence.video
+        for job in (series.jobs[number] for number in series.ready()):
+            if job not in self._groups:
+                self._groups[job] = group
+                self._queues[group].append(job)
+        return group
 
-    def _weight(self, name: str) -> float:
-        """In frames tracked. Decoding 100,000 pixels is taken for one."""
-        sequence = next(iter(self._by_sequence[name].values())).sequence
-        return self._frames_left[name] + len(sequence) * self._pixels[name] / 1e5
+    def _take(self, group: Group) -> Job:
+        job = self._queues[group].popleft()
+        if not self._queues[group]:
+            del self._queues[group]
+        return job
 
-    def _worth_helping(self, name: str, cache_bytes: int) -> bool:
+    def _worth_helping(self, jobs: deque[Job], cache_bytes: int) -> bool:
         """Not if the worker that holds its frames would finish it while another was still decoding them."""
-        group, pixels = self._by_sequence[name], self._pixels[name]
-        waiting = sum(
-            self._pace.get(tracker, math.inf) for tracker, one in group.items() for _ in one.ready()
-        )
-        return (
-            waiting > _DECODING * pixels
-            or 3 * pixels * len(next(iter(group.values())).sequence) > cache_bytes
-        )
-
-    def _frames(self, name: str) -> int:
-        group = self._by_sequence[name].values()
-        return sum(
-            len(one.settings.frames(one.sequence, number)) for one in group for number in one.remaining()
-        )
+        video = self._series[jobs[0]][0].sequence
+        waiting, pixels = sum(self._pace.get(job.tracker.name, math.inf) for job in jobs), _pixels(video)
+        return waiting > _DECODING * pixels or 3 * pixels * len(video) > cache_bytes
 
 
 def _pixels(sequence: Sequence) -> int:

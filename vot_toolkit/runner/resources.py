@@ -1,23 +1,29 @@
 """Where runs happen, and within which limits."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
+
+from ..errors import InputError
+
+MOST_KEPT = 8
+"""How many reusable trackers a worker keeps loaded. Further ones run after these."""
 
 
 @dataclass(frozen=True)
 class Resources:
     workers: int | None = None
-    """Processes; 0 runs in this one. By default one per core, or per GPU for trackers that use one."""
+    """How many runs go on at once; 0 does them in this process. By default one per core or per GPU."""
     devices: tuple[str, ...] = ()
     scheduler: str | None = None
     threads: int = 1
-    """For each worker. It is fixed, since rounding can depend on how a sum is split over threads."""
+    """The threads of each tracker: a fixed number, since rounding can depend on it."""
     timeout: float = 60
-    """Seconds for one frame."""
+    """The limit for one frame, in seconds."""
     startup_timeout: float = 300
-    """Seconds for the import and constructor, and for each `init`."""
+    """The limit for the import and constructor, and for each `init`, in seconds."""
     frame_memory: int = 1024
-    """MiB of decoded frames that each worker may keep."""
+    """The MiB of decoded frames that each worker may keep."""
 
     def worker_count(self, gpus: int, realtime: bool) -> int:
         if self.workers is not None:
@@ -32,7 +38,14 @@ class Resources:
         return min(self.frame_memory << 20, psutil.virtual_memory().available // (2 * max(workers, 1)))
 
 
-def visible_gpus(count: int) -> tuple[str, ...]:
-    """The names of the first `count` GPUs for CUDA_VISIBLE_DEVICES, within any that it already allots us."""
-    allotted = os.environ.get("CUDA_VISIBLE_DEVICES")
-    return tuple(allotted.split(",")[:count] if allotted else map(str, range(count)))
+def visible_gpus(numbers: Collection[object]) -> tuple[str, ...]:
+    """The GPUs' names for CUDA_VISIBLE_DEVICES. Numbers count within those that it already allots us."""
+    if (allotted := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        return tuple(map(str, numbers))
+    names = {str(number): name.strip() for number, name in enumerate(allotted.split(",")) if name.strip()}
+    for number in map(str, numbers):
+        if number.isdigit() and number not in names:
+            raise InputError(
+                f"There is no device {number}: --devices counts within CUDA_VISIBLE_DEVICES={allotted}."
+            )
+    return tuple(names.get(str(number), str(number)) for number in numbers)

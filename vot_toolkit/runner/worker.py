@@ -1,28 +1,211 @@
-"""A worker process: pickled jobs come in on standard input, and outcomes leave on standard output."""
+"""A worker does jobs one after another. It runs in a thread of ours, and each tracker in its own process."""
 
-import faulthandler
-import os
-import pickle
-import sys
+import threading
+import time
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
-from ..plugins.standalone.channel import take_standard_streams
-from .executor import Executor
-from .pulse import Pulse
+from ..errors import InputError, UsageError, listing
+from ..plugins import Instance
+from ..plugins.inprocess import InProcess
+from ..plugins.instances import Launcher
+from ..plugins.loading import import_folders
+from ..plugins.processes import Process
+from ..plugins.reads import FrameFiles, named_files, native_files
+from ..regions import Trajectory, format_trajectory
+from ..results import format_run
+from ..tracking import Session, run_protocol
+from ..tracking.session import channel_frames
+from .frames import FrameStore
+from .jobs import Job, Outcome, Result
+from .resources import MOST_KEPT, Resources
+
+_TICK = 0.1
 
 
-def serve(pulse: Path, threads: int) -> None:
-    requests, replies = take_standard_streams()
-    # Our own libraries must not reach a program that a tracker starts in another environment.
-    os.environ["PYTHONPATH"] = os.environ.pop("VOT_RUN_PYTHONPATH")
-    faulthandler.enable()
-    executor = Executor(threads, Pulse(pulse).announce)
-    while requests.peek(1):
-        pickle.dump(executor.run(*pickle.load(requests)), replies)
-        replies.flush()
-    executor.close()
-    os._exit(0)  # unloading torch would take longer than many a run
+class Worker:
+    def __init__(self, launcher: Launcher, resources: Resources, device: str | None = None) -> None:
+        self._launcher, self._resources, self._device = launcher, resources, device
+        self._store, self._video = FrameStore(launcher.guard.folder), ""
+        self._files: dict[object, FrameFiles] = {}
+        self._kept: dict[str, Any] = {}
+        """The instances of reusable trackers by name, the one last used at the end."""
+        self._compared: set[tuple[str, str]] = set()
+        self._process: Process | None = None
+        self._call: tuple[int | None, float, str] = (None, resources.startup_timeout, "startup-timeout")
+        """The frame that the tracker is on, and its time limit with the option that sets it."""
+        self._timeout, self._stopped, self.frames_done = resources.timeout, "", 0
+        self._closed, self._busy = threading.Event(), threading.Lock()
+        threading.Thread(target=self._watch, daemon=True).start()
 
+    def run(self, job: Job, cache_bytes: int) -> Outcome:
+        outcome = Outcome()
+        with self._busy:
+            self._stopped, self._timeout = "", job.tracker.timeout or self._resources.timeout
+            self._announce(None, True)
+            try:
+                self._run(job, cache_bytes, outcome)
+            except InputError as error:
+                outcome.error, outcome.frame = self._stopped or str(error), self._call[0]
+                outcome.bad_usage = isinstance(error, UsageError)
+                self._kept.pop(job.tracker.name, None)  # a tracker that has failed may be spoilt
+                if self._process:
+                    self._process.end(search=True)
+            process, self._process, self.frames_done = self._process, None, 0
+            if process:
+                outcome.log = process.take_log()
+                if not process.pid and job.tracker.name not in self._kept:
+                    process.discard()
+        return outcome
 
-if __name__ == "__main__":
-    serve(Path(sys.argv[1]), int(sys.argv[2]))
+    def close(self) -> None:
+        """From any thread. A job in progress is abandoned."""
+        self._closed.set()
+        if process := self._process:
+            process.kill()
+        with self._busy:
+            while self._kept:
+                self._close_oldest()
+            self._store.close()
+
+    def _run(self, job: Job, cache_bytes: int, outcome: Outcome) -> None:
+        spec, began = job.tracker, time.perf_counter()
+        with ExitStack() as stack:
+            instance = self._instance(job, stack)
+            process, traits = instance.process, instance.traits
+            outcome.traits, outcome.loading = traits, time.perf_counter() - began
+            files = self._track(job, instance, cache_bytes, outcome) if job.video else None
+            self._announce(None, True)
+            outcome.host = instance.host()
+            folders = list(map(Path, import_folders(spec)))
+            process.reads.see(
+                native_files(process.pid, folders, children=spec.is_program) if process.pid else ()
+            )
+            if traits.reusable and not job.afresh:
+                self._kept[spec.name] = instance
+            else:
+                instance.close()
+        outcome.reads = process.reads.collect(files.paths if files else ())
+        outcome.frames = (files.stamp, files.digest) if files else outcome.frames
+        self._compare_with_script(job, outcome)
+        while len(self._kept) > MOST_KEPT:
+            self._close_oldest()
+
+    def _instance(self, job: Job, stack: ExitStack) -> Instance:
+        spec = job.tracker
+        instance: Instance | None = None if job.afresh else self._kept.pop(spec.name, None)
+        if instance:
+            self._process = instance.process
+            stack.enter_context(instance.entered() if isinstance(instance, InProcess) else nullcontext())
+        elif self._resources.workers == 0 and not (spec.python or spec.is_program):
+            instance = InProcess(spec, self._new_process(), self._resources.threads)
+            stack.enter_context(instance.entered())
+            instance.start(job.seed)
+        else:
+            instance = self._launcher.start(spec, job.seed, self._device, self._new_process, not job.afresh)
+        if instance.traits.reusable:  # so that its first run is like its later ones
+            instance.seed(job.seed)
+        instance.traits = instance.traits.checked(spec)
+        instance.process.reads.see(
+            named_files([spec.params, spec.is_program and spec.program.command], spec.folder)
+        )
+        instance.process.reads.see(
+            file for path in spec.paths if spec.is_program for file in path.rglob("*.m")
+        )
+        return instance
+
+    def _track(self, job: Job, instance: Instance, cache_bytes: int, outcome: Outcome) -> FrameFiles:
+        video, settings, traits = job.video, job.settings, instance.traits
+        assert video is not None
+        channels, order = channel_frames(video, traits), settings.frames(video, job.number).tolist()
+        outcome.channels = list(channels)
+        if video.video != self._video:
+            self._store.clear()
+            self._video, self._files = video.video, {}
+        if (key := (video.name, *channels)) not in self._files:
+            self._files[key] = FrameFiles(channels.values())
+        start_box = traits.start_box_under(settings.scale_start_box)
+        with self._store.reading(channels, video.first, order, cache_bytes, traits.reads_files) as places:
+
+            def announced(index: int) -> dict[str, Any]:
+                self._call = index, float("inf"), ""  # decoding is ours, but a damaged frame is named
+                return places(index)
+
+            session = Session(instance, video, order, announced, start_box, self._announce)
+            tracks = run_protocol(settings, session, None if traits.batch else job.most_calls)
+        for track in tracks:
+            run, failed = track.run(), Trajectory.from_regions(list(track.failed_answers.values()))
+            lines = dict(zip(track.failed_answers, format_trajectory(failed).split() if len(failed) else ()))
+            outcome.results[track.sequence.name] = Result(format_run(run), run.not_found, lines)
+            outcome.seconds = max(outcome.seconds, 0 if run.seconds is None else float(run.seconds.sum()))
+        return self._files[key]
+
+    def _compare_with_script(self, job: Job, outcome: Outcome) -> None:
+        """Refuse if the script has altered a module of the tracker's, since its own process imports anew."""
+        spec = job.tracker
+        if not job.script or spec.python or spec.is_program or self._resources.workers == 0:
+            return
+        modules, held = job.script
+        names = [modules[path] for path in outcome.reads if path in modules]
+        if not (names := [name for name in names if (spec.origin, name) not in self._compared]):
+            return
+
+        def imported(fork: bool) -> Any:
+            served = self._launcher.load(spec, self._device, self._new_process, fork)
+            try:
+                return served.ask("variables", names)
+            finally:
+                served.process.end()
+                served.process.discard()
+
+        process, fresh = self._process, imported(fork=True)
+        altered = [
+            (name, key) for name, own in fresh.items() for key in own if held[name].get(key) != own[key]
+        ]
+        again = imported(fork=False) if altered else fresh  # a time or a process id differs by itself
+        self._process = process
+        if found := [f"{name}.{key}" for name, key in altered if again[name].get(key) == fresh[name][key]]:
+            raise UsageError(
+                f"{listing(found)} differs between this script and the tracker's own process, which "
+                "imports the module anew. Give the value as a parameter of the tracker, or use workers=0. If "
+                "the file was edited, import it again."
+            )
+        self._compared |= {(spec.origin, name) for name in names}
+
+    def _new_process(self) -> Process:
+        self._process = Process(self._launcher.guard, self._resources.threads, self._device)
+        self._announce(None, True)
+        return self._process
+
+    def _close_oldest(self) -> None:
+        instance = self._kept.pop(next(iter(self._kept)))
+        timer = threading.Timer(3, instance.process.kill)
+        timer.start()
+        with suppress(InputError), instance.entered() if isinstance(instance, InProcess) else nullcontext():
+            instance.close()
+        timer.cancel()
+        instance.process.discard()
+
+    def _announce(self, frame: int | None, starting: bool, frames: int = 1) -> None:
+        if self._closed.is_set():
+            raise InputError("was interrupted")
+        self.frames_done += frame is not None
+        limit, option = self._timeout * frames, "timeout"
+        if starting:
+            limit, option = self._resources.startup_timeout + limit - self._timeout, "startup-timeout"
+        self._call = frame, limit, option
+
+    def _watch(self) -> None:
+        """Kill a tracker that hangs, or whose children outlive it. The job then finds its pipe closed."""
+        call, ticks = self._call, 0
+        # Counting ticks, not reading a clock, so that a suspended laptop is not taken for a hang.
+        while not self._closed.wait(_TICK):
+            call, ticks = self._call, ticks + 1 if call is self._call else 0
+            if ticks and (process := self._process):
+                if ticks * _TICK > call[1] and self._resources.workers != 0:
+                    self._stopped = (
+                        f"gave no answer in {call[1]:g} s and was stopped (--{call[2]} sets the limit)"
+                    )
+                if self._stopped or process.dead:
+                    process.kill()

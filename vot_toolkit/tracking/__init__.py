@@ -1,6 +1,6 @@
 """How a tracker is taken through a sequence."""
 
-from .loops import Settings, run_protocol
+from .loop import Settings, run_protocol
 from .session import Session
 
 __all__ = ["Session", "Settings", "run_protocol"]

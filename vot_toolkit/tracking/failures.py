@@ -34,7 +34,7 @@ class FailureTest:
         if not (right - left > 2 * _DEPTH and bottom - top > 2 * _DEPTH and box.w + box.h < 1e6):
             return False
         if self._kinds[index] == Kind.POLYGON and self._truth.polygons is not None:
-            import cv2  # only in a worker
+            import cv2
 
             middle = (left + right) / 2, (top + bottom) / 2
             return cv2.pointPolygonTest(self._truth.polygons[index].astype(np.float32), middle, True) > _DEPTH

@@ -1,61 +1,115 @@
-"""A tracker facing one sequence, frame by frame."""
+"""A tracker facing one video, frame by frame."""
 
 from collections.abc import Callable
-from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..datasets import Sequence
-from ..datasets.frames import check_image
-from ..plugins import Answer, Caller, Frame, start_region
-from ..regions import Box, Kind, areas
+from ..errors import InputError
+from ..plugins import Answer, Frame, Instance, Traits, start_region
+from ..regions import Box, Polygon, Trajectory, areas
+
+Reply = tuple[dict[str, Answer], float]
+"""The answers by target, and the tracker's own time in seconds."""
 
 
 class Session:
-    """`images` gives a private copy of each frame, and `announce(frame, starting)` hears of each call."""
+    """`order` lists the run's frames, and `places` gives where the decoded images of one of them lie.
+
+    `announce(frame, starting, frames)` hears of each call before it is made, with the frames that it covers.
+    """
 
     def __init__(
         self,
-        caller: Caller,
-        sequence: Sequence,
-        images: Callable[[int], np.ndarray],
-        announce: Callable[[int, bool], None] = lambda frame, starting: None,
+        instance: Instance,
+        video: Sequence,
+        order: list[int],
+        places: Callable[[int], dict[str, Any]],
+        start_box: str = "scaled",
+        announce: Callable[[int, bool, int], None] = lambda frame, starting, frames: None,
     ) -> None:
-        self._caller, self._sequence, self._images, self._announce = caller, sequence, images, announce
+        self.video, self.order, self._instance, self._traits = video, order, instance, instance.traits
+        self._places, self._start_box, self._announce = places, start_box, announce
+        self._targets = dict(zip(video.targets, video.split()))
+        self._frames = channel_frames(video, self._traits)
         self.starting = False
         """Whether the tracker has yet to do the work of its start."""
 
-    def start(self, index: int, scale_box: bool) -> Answer:
-        sequence, region = self._sequence, self._sequence.truth[index]
+    def call(self, index: int, arriving: list[str], fresh: bool) -> Reply:
+        """Start afresh on the `arriving` targets, or else follow the known ones and add those."""
+        traits, places = self._traits, self._places(index)
+        starting, self.starting = bool(arriving) or self.starting, fresh and traits.starts_late
+        regions = {target: self._region(target, index) for target in arriving}
+        if fresh and traits.batch:
+            places, regions = self._whole_run(self.order[self.order.index(index) :])
+        self._announce(index, starting, len(self.order) if traits.batch else 1)
+        frame = self._frame(index) if traits.takes_frame else None
+        values, seconds = self._instance.call(places, frame, regions, fresh)
+        if not isinstance(values, dict):
+            raise InputError(f"update() returned {values!r:.200}, but multi_target needs a dict by target")
+        if strangers := values.keys() - self._targets.keys():
+            raise InputError(
+                f"update() answered for {strangers.pop()!r}, but the targets are {[*self._targets]}"
+            )
+        return {target: Answer.of(value) for target, value in values.items()}, max(seconds, 1e-9)
+
+    def _own(self, target: str, index: int) -> int | None:
+        """A frame of the video as a frame of the target's sequence, if the target is visible on it."""
+        sequence = self._targets[target]
+        own = index - (sequence.first - self.video.first)
+        return own if 0 <= own < len(sequence) and sequence.visible[own] else None
+
+    def _region(self, target: str, index: int) -> object:
+        sequence, own = self._targets[target], self._own(target, index) or 0
+        region = sequence.start(own)
         assert region is not None
-        box = start_box(sequence, index, scale_box)
-        start = start_region(self._caller.traits.start_region, region, box, sequence.size)
-        self.starting = self._caller.traits.starts_late
-        return self._caller.init(self._image(index, True), start, partial(self._frame, index))
+        box = start_box(sequence.truth, own, self._start_box)
+        return start_region(self._traits.start_region, region, box, sequence.size)
 
-    def step(self, index: int) -> Answer:
-        starting, self.starting = self.starting, False
-        return self._caller.update(self._image(index, starting), partial(self._frame, index))
-
-    def _image(self, index: int, starting: bool) -> np.ndarray | None:
-        self._announce(index, starting)
-        if self._caller.traits.reads_files and (path := self._frame(index).path):
-            check_image(path)
-            return None
-        return self._images(index)
+    def _whole_run(self, order: list[int]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """For a batch tracker: all the files by channel, and each target's first position and its region."""
+        starts = {}
+        for target in self._targets:
+            position = next(n for n, index in enumerate(order) if self._own(target, index) is not None)
+            starts[target] = position, self._region(target, order[position])
+        return {name: list(map(frames.path, order)) for name, frames in self._frames.items()}, starts
 
     def _frame(self, index: int) -> Frame:
-        sequence = self._sequence
-        told = self._caller.traits.uses_ground_truth and sequence.visible[index]
-        truth = Box(*sequence.truth.boxes[index].tolist()) if told else None
-        return Frame(sequence.frames.path(index) if sequence.frames else None, index, sequence.name, truth)
+        truths: Any = dict.fromkeys(self._targets)
+        for target, sequence in self._targets.items() if self._traits.uses_ground_truth else ():
+            if (own := self._own(target, index)) is not None:
+                truths[target] = Box(*sequence.truth.boxes[own].tolist())
+        prompts: Any = {target: sequence.prompt for target, sequence in self._targets.items()}
+        if not self._traits.multi_target:
+            (truths,), (prompts,) = truths.values(), prompts.values()
+        paths: dict[str, Path | None] = {name: frames.path(index) for name, frames in self._frames.items()}
+        return Frame(next(iter(paths.values())), index, self.video.name, truths, prompts, paths)
 
 
-def start_box(sequence: Sequence, index: int, scale: bool) -> Box:
-    """The box that encloses the true region; for a rotated one, scaled about its centre to the same area."""
-    truth = sequence.truth
+def channel_frames(video: Sequence, traits: Traits) -> dict[str, Any]:
+    """The frames that a tracker takes, by channel. Raises InputError if the video lacks one of them."""
+    offered = video.channels | {"color": video.frames}
+    wanted = list(video.channels) if traits.channels == ("all",) else traits.channels or ["color"]
+    if lacking := [name for name in wanted if name not in offered]:
+        raise InputError(
+            f"it takes the channel {lacking[0]}, but {video.name} has only {' and '.join(video.channels)}."
+        )
+    return {name: offered[name] for name in wanted}
+
+
+def start_box(truth: Trajectory, index: int, rule: str) -> Box:
+    """The box that stands for a true region. Only for a polygon do the toolkits' rules differ."""
     x, y, w, h = truth.boxes[index].tolist()
-    if not scale or truth.kinds[index] != Kind.POLYGON or truth.upright[index]:
+    region = truth[index]
+    if not isinstance(region, Polygon) or rule == "enclosing" or (rule == "scaled" and truth.upright[index]):
         return Box(x, y, w, h)
-    factor = (float(areas(truth.take(np.array([index])))[0]) / (w * h)) ** 0.5 or 1.0
-    return Box(x + w * (1 - factor) / 2, y + h * (1 - factor) / 2, w * factor, h * factor)
+    area, centre, extra = float(areas(truth.take(np.array([index])))[0]), (x + w / 2, y + h / 2), 0
+    if rule != "scaled":  # pysot and got10k multiply two sides, and add a pixel to the scaled size
+        sides = np.linalg.norm(np.diff(region.points[:3], axis=0), axis=1)
+        area = float(sides.prod()) if len(region.points) == 4 else area
+        centre, extra = region.points.mean(axis=0) + (0.5 if rule == "pysot" else 0), 1
+    factor = (area / (w * h)) ** 0.5 or 1.0
+    w, h = w * factor + extra, h * factor + extra
+    return Box(float(centre[0]) - w / 2, float(centre[1]) - h / 2, w, h)

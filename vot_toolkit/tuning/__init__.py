@@ -15,6 +15,7 @@ from ..evaluation import choose_settings
 from ..options import EvaluateArguments, TuneArguments, TuneOptions
 from ..plugins import Spec
 from ..results import folder_name, home_folder
+from ..results.store import dataset_folder
 from ..tracker_entries import tracker_specs
 from .search import Trial, run_search, spelled
 from .space import parse_space
@@ -58,7 +59,7 @@ def tune(
     tuning_set, test_set = split(data, split_names(chosen["held_out"]), chosen["seed"])
     measure = _measure(chosen, data)
     place = Path(f"tune-{folder_name(spec.name)}")
-    results = home_folder(chosen["results"], "results", data.name) / place
+    results = home_folder(chosen["results"], "results", dataset_folder(data)) / place
     shared: dict[str, Any] = {**only(EvaluateArguments, chosen)}
     shared |= {"report": False, "sequences": None}
 
@@ -92,7 +93,7 @@ def tune(
     if failed := len(trials) - len(scored):
         comparison.problems.append(f"{failed} of the {len(trials)} trials gave no score.")
     if (out := chosen["report"]) and comparison.trackers:
-        default = home_folder(None, "reports", data.name) / place
+        default = home_folder(None, "reports", dataset_folder(data)) / place
         baseline = spec.name if len(comparison.trackers) > 1 else None
         report(comparison, out=default if out is True else out, baseline=baseline)
     return Tuning(trials, best, tuning_set, comparison)

@@ -1,7 +1,7 @@
-"""Messages between two Pythons whose numpy and standard library may be many years apart."""
+"""Messages and frames between two Pythons whose NumPy and standard library may be many years apart."""
 
-import os
 import pickle
+import sys
 from collections import namedtuple
 from functools import lru_cache
 from pathlib import Path
@@ -9,13 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 
-
-def take_standard_streams() -> "tuple[Any, IO[bytes]]":
-    """Requests and replies. A tracker then prints to the log, even from C, and reads nothing."""
-    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    return streams
+_PLAIN = {type(None), bool, int, float, str, bytes, tuple, list, dict}
 
 
 def send(stream: IO[bytes], message: Any) -> None:
@@ -27,20 +21,40 @@ def receive(stream: IO[bytes]) -> Any:
     return _Unpickler(stream).load()
 
 
+def load_image(place: "tuple[str, int, tuple[int, ...], str]") -> np.ndarray:
+    """A private copy of a decoded frame, from its file, offset, shape and type."""
+    path, offset, shape, dtype = place
+    image: Any = np.empty(shape, dtype)
+    with open(path, "rb", buffering=0) as file:
+        file.seek(offset)
+        file.readinto(image)
+    return image
+
+
 class _Pickler(pickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         """Spells out what the other side might not find under the same name."""
-        if hasattr(value, "detach"):  # a tensor
-            value = value.detach().cpu().double().numpy()
-        if isinstance(value, np.ndarray):
-            return "array", value.tobytes(), value.dtype.str, value.shape
-        if isinstance(value, np.generic):
-            return "plain", value.item()
+        if type(value) in _PLAIN or isinstance(value, type):
+            return None
+        if isinstance(value, tuple) and hasattr(value, "_fields"):
+            return "record", type(value).__module__, type(value).__name__, value._fields, tuple(value)
         if isinstance(value, Path):
             return "path", str(value)
-        if isinstance(value, tuple) and hasattr(value, "_fields"):
-            return "record", type(value).__name__, value._fields, tuple(value)
-        return None
+        if hasattr(value, "detach"):  # a tensor, which may need gradients, lie on a GPU or be bfloat16
+            value = value.detach().cpu()
+            value = (value.float() if "bfloat" in str(value.dtype) else value).numpy()
+        if isinstance(value, np.generic):
+            return "plain", value.item()
+        if hasattr(value, "__array__") and np.asarray(value).dtype != object:
+            value = np.asarray(value)
+            return "array", value.tobytes(), value.dtype.str, value.shape
+        if type(value).__module__.startswith("vot_toolkit."):
+            return None
+        if isinstance(value, dict):
+            return "plain", dict(value)
+        if hasattr(value, "__iter__"):
+            return "plain", str(value) if isinstance(value, str) else list(value)
+        return "plain", float(value) if hasattr(value, "__float__") else repr(value)
 
 
 class _Unpickler(pickle.Unpickler):
@@ -48,8 +62,8 @@ class _Unpickler(pickle.Unpickler):
         kind, first, *rest = spelled
         if kind == "array":
             return np.frombuffer(first, rest[0]).reshape(rest[1]).copy()
-        if kind == "record":
-            return _record(first, rest[0])(*rest[1])
+        if kind == "record":  # of its own class if this side has imported that, and else of one like it
+            return (getattr(sys.modules.get(first), rest[0], None) or _record(*rest[:2]))(*rest[2])
         return Path(first) if kind == "path" else first
 
 

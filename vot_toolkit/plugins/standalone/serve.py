@@ -1,72 +1,97 @@
-"""Serves one tracker to a worker from another environment. Run as a script, over its standard streams.
-
-Each request is a method of `Server` with its arguments. An error ends the process with its traceback.
-"""
+"""A tracker's process. Run as a script, it answers requests for a `Server` over its standard streams."""
 
 import faulthandler
+import gc
 import importlib
 import os
+import random
 import sys
-import traceback
 import types
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from . import channel, hosts, importing, interfaces
+    from . import channel, server
 else:
     # As a package of their own, since the tracker may have modules of the same names as these.
     sys.modules["_vot_run"] = types.ModuleType("_vot_run")
     sys.modules["_vot_run"].__path__ = [str(Path(__file__).resolve().parent)]
     sys.path = [folder for folder in sys.path if Path(folder).resolve() != Path(__file__).resolve().parent]
-    channel, hosts, importing, interfaces = (
-        importlib.import_module(f"_vot_run.{name}")
-        for name in ("channel", "hosts", "importing", "interfaces")
-    )
+    channel, server = (importlib.import_module(f"_vot_run.{name}") for name in ("channel", "server"))
+
+hooks: Any = sys.modules.get("sitecustomize")
 
 
-class Server:
-    def load(self, source: "Path | str", attribute: str, folders: "list[str]") -> None:
-        sys.path[:0] = folders
-        self._factory = importing.import_class(source, attribute)
+class ForkingServer(server.Server):
+    """After `load`, it either builds the tracker itself or is forked once for each run."""
 
-    def seed(self, seed: int) -> None:
-        sys.modules["sitecustomize"].seeding.seed(seed)
+    def serve(self, requests: Any, replies: IO[bytes]) -> None:
+        self._streams = requests, replies
+        self._files = _listed("fd")
+        while requests.peek(1):
+            reply = self.handle(*channel.receive(requests))
+            channel.send(replies, reply)
+        os._exit(0)  # without waiting for the tracker's threads
 
-    def build(self, params: "dict[str, Any]", interface: "str | None", traits: "dict[str, Any]") -> Any:
-        """Gives the tracker's own values for the default `traits`."""
-        self._tracker = interfaces.adapt(importing.build(self._factory, params), interface)
-        self._takes_frame = interfaces.taking_frame(self._tracker)
-        return {name: getattr(self._tracker, name, default) for name, default in traits.items()}
+    def can_fork(self) -> bool:
+        """Whether a fork equals a new interpreter after the import.
 
-    def call(self, name: str, frame: Any, *arguments: Any) -> Any:
-        extra = {"frame": frame} if self._takes_frame[name] else {}
-        value, seconds = interfaces.timed(getattr(self._tracker, name), *arguments, **extra)
-        return value if name == "update" else None, seconds
+        It does not if the import has left threads, CUDA or open files, which forks would lack or share, or
+        a random generator, whose state may have come from the system.
+        """
+        cuda = getattr(sys.modules.get("torch"), "cuda", None)
+        alone = hasattr(os, "fork") and len(_listed("task")) == 1 and _listed("fd") == self._files
+        if not alone or (cuda and cuda.is_initialized()) or any(map(_is_generator, _users_variables())):
+            return False
+        getattr(gc, "freeze", int)()  # or each fork's first collection would copy all of its memory
+        return True
 
-    def host(self) -> Any:
-        return hosts.this_host(interfaces.interface_of(self._tracker))
+    def fork(self, requests: str, replies: str, log: str, reads: str) -> int:
+        """Gives the process id of a copy that answers over the two named pipes."""
+        with open(requests, "rb") as incoming, open(replies, "wb") as outgoing, open(log, "ab") as printed:
+            pid = os.fork()
+            if not pid:
+                os.setsid()
+                os.environ["VOT_RUN_READS"] = reads
+                for stream in self._streams:
+                    stream.close()
+                for descriptor in (1, 2):
+                    os.dup2(printed.fileno(), descriptor)
+                try:
+                    self.serve(incoming, outgoing)
+                finally:
+                    os._exit(1)
+        return pid
 
-    def close(self) -> None:
-        getattr(self._tracker, "close", lambda: None)()
+    def wait(self, pid: int) -> int:
+        """A fork's exit status, which is negative for a signal."""
+        status = os.waitpid(pid, 0)[1]
+        return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
 
 
-def serve() -> None:
-    requests, replies = channel.take_standard_streams()
-    faulthandler.enable()
-    server = Server()
-    while requests.peek(1):
-        method, *arguments = channel.receive(requests)
-        try:
-            channel.send(replies, (getattr(server, method)(*arguments), None))
-        except importing.Misfit as error:
-            channel.send(replies, (None, error.args))
+def _listed(kind: str) -> "set[str]":
+    """This process's threads or file descriptors. Only Linux lists them, so only Linux forks."""
+    return set(os.listdir(f"/proc/self/{kind}")) if sys.platform == "linux" else set()
+
+
+def _users_variables() -> "list[Any]":
+    """The values in the user's modules, and in the classes and objects that those define."""
+    members = {name: getattr(module, "__dict__", {}) for name, module in list(sys.modules.items())}
+    own = {name for name in members if hooks.is_users(str(members[name].get("__file__") or os.__file__))}
+    values = [value for name in own for value in members[name].values()]
+    owners = [v for v in values if (v if isinstance(v, type) else type(v)).__module__ in own]
+    return values + [value for owner in owners for value in getattr(owner, "__dict__", {}).values()]
+
+
+def _is_generator(value: object) -> bool:
+    return isinstance(value, random.Random) or str(type(value).__module__).startswith("numpy.random")
 
 
 if __name__ == "__main__":
-    try:
-        serve()
-    except Exception:
-        traceback.print_exc()
-        os._exit(1)  # without waiting for the tracker's threads
-    os._exit(0)
+    # From here on the tracker prints to its log, even from C, and reads nothing.
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    del os.environ["VOT_RUN_SEED"]  # the tracker's own children must not all draw the same numbers
+    faulthandler.enable()
+    ForkingServer(hooks, hooks.seeding).serve(*streams)

@@ -1,1 +1,1 @@
-"""Trackers in any language that speak TraX, the protocol of the VOT toolkit."""
+"""Trackers in any language that speak the VOT toolkit's protocols: TraX, or files in a folder."""

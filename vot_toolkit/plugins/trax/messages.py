@@ -10,6 +10,8 @@ from ...regions import Box, Mask, Region, as_region
 
 PREFIX = b"@@TRAX:"
 KEY = re.compile(r"[\w.]{1,64}", re.A)
+REGIONS = {"polygon": "polygon", "mask": "mask", "rectangle": "box"}
+"""TraX's names and ours, the most faithful stand-in for another kind first."""
 _TOKEN = re.compile(r'(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^\s"]+)+', re.S | re.A)
 _QUOTING = re.compile(r'\\(.)|"', re.S)
 _PROPERTY = re.compile(f"{KEY.pattern}=", re.A)

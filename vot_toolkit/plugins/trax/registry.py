@@ -4,14 +4,17 @@ import configparser
 import os
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...errors import InputError, lookup
 from ...regions import read_text
 from ..specs import Program, Spec, as_flag, split_command
+from .messages import REGIONS
 
 _MODULE = re.compile(r"[\w.]+")
+_METHODS = ("init", "initialize", "update")
 
 
 def read_registry(path: Path) -> dict[str, dict[str, Any]]:
@@ -32,32 +35,61 @@ def read_registry(path: Path) -> dict[str, dict[str, Any]]:
 
 
 def registry_spec(path: Path, name: str) -> Spec:
+    """An entry that is at fault gives a spec with a `problem`, so that it spoils no other."""
     entry = lookup(f"{path.name} entry", name, read_registry(path))
     try:
-        return Spec(_program(entry, path.parent), _group(entry, "arguments", "arg_"), name, path.parent)
-    except InputError as error:
-        raise InputError(f"{path}, [{name}]: {error}") from None
+        return _spec(entry, name, path.parent)
+    except ValueError as error:
+        return Spec(
+            Program((name,)), label=name, folder=path.parent, problem=f"{path.name}, [{name}]: {error}"
+        )
 
 
-def _program(entry: dict[str, Any], folder: Path) -> Program:
+def _spec(entry: dict[str, Any], name: str, folder: Path) -> Spec:
     if not entry.get("command") or not entry.get("protocol"):
         raise InputError("Give both a protocol and a command.")
-    launch = lookup("protocol", str(entry["protocol"]).lower(), _LAUNCHERS)
-    command = str(entry["command"])
+    protocol, command = str(entry["protocol"]).lower(), str(entry["command"])
+    launch = lookup("protocol", protocol, _LAUNCHERS)
     paths, libraries = (_folders(entry.get(key), folder) for key in ("paths", "linkpaths"))
+    timeout = float(entry["timeout"]) if "timeout" in entry else None
+    spec = Spec(
+        command,
+        _group(entry, "arguments", "arg_"),
+        name,
+        folder,
+        timeout=float("inf") if timeout is not None and timeout <= 0 else timeout,
+        paths=(*paths, *libraries),
+        start_region=entry.get("convert") and lookup("convert", str(entry["convert"]).lower(), REGIONS),
+    )
+    if launch is None:
+        if {entry.get("initialize_method", "init"), entry.get("update_method", "update")} - set(_METHODS):
+            raise InputError(f"Only the methods {', '.join(_METHODS)} can be called.")
+        use = (
+            command
+            if ":" in command
+            else ":".join(command.rsplit(".", 1))
+            if "." in command
+            else f"{command}:"
+        )
+        return replace(spec, use=use, interface="vot")
     environment = {name.upper(): str(value) for name, value in _group(entry, "env", "env_").items()}
     searched = {"PATH" if os.name == "nt" else "LD_LIBRARY_PATH": libraries}
     if launch is _python:  # officially, the last folder wins for a module and the first for statements
-        searched["PYTHONPATH"] = paths[:: -1 if _MODULE.fullmatch(command) else 1]
-    for name, folders in searched.items():
+        searched["PYTHONPATH"] = [*paths[:: -1 if _MODULE.fullmatch(command) else 1], folder]
+    for variable, folders in searched.items():
         if folders:
-            environment[name] = os.pathsep.join([*map(str, folders), environment.get(name, f"${{{name}}}")])
-    # MATLAB on Windows has no standard streams.
-    socket = as_flag("socket", entry.get("socket", False)) or (launch is _matlab and os.name == "nt")
-    restart = as_flag("restart", entry.get("restart", False))
-    # Python's sources are found through its imports, and its folder may hold a whole environment.
-    linked = libraries + ([] if launch is _python else paths)
-    return Program(launch(command, paths, entry), socket, restart, environment=environment, paths=(*linked,))
+            inherited = environment.get(variable, f"${{{variable}}}")
+            environment[variable] = os.pathsep.join([*map(str, folders), inherited])
+    program = Program(
+        launch(command, paths, entry),
+        # MATLAB on Windows has no standard streams.
+        socket=as_flag("socket", entry.get("socket", False)) or (launch is _matlab and os.name == "nt"),
+        restart=as_flag("restart", entry.get("restart", False)),
+        environment=environment,
+        fresh_folder=True,
+        batch=protocol.startswith("folder"),
+    )
+    return replace(spec, use=program)
 
 
 def _group(entry: dict[str, Any], key: str, prefix: str) -> dict[str, Any]:
@@ -102,4 +134,7 @@ def _script(command: str, paths: list[Path]) -> str:
     return f"try; {added}{command}; catch problem; disp(problem.message); exit(1); end; exit(0);"
 
 
-_LAUNCHERS = {"trax": _native, "traxpython": _python, "traxmatlab": _matlab, "traxoctave": _octave}
+_LANGUAGES = {"": _native, "python": _python, "matlab": _matlab, "octave": _octave}
+_LAUNCHERS = {kind + name: launch for kind in ("trax", "folder") for name, launch in _LANGUAGES.items()} | {
+    "python": None
+}

@@ -4,76 +4,71 @@ import re
 import time
 from typing import Any
 
-import numpy as np
-
 from ...errors import InputError, UsageError
-from ...regions import Box
-from ..contract import Frame
-from ..specs import Program
-from ..standalone.hosts import Host
-from ..standalone.interfaces import Timed
+from ..contract import Frame, Host, Traits
+from ..processes import Process
+from ..specs import Spec
 from .connection import Connection
 from .images import FORMATS, Images
-from .messages import KEY, Message, format_region, parse_region
+from .messages import KEY, REGIONS, Message, format_region, parse_region
 
-_REGIONS = {"polygon": "polygon", "mask": "mask", "rectangle": "box"}
-"""TraX's names and ours, the most faithful stand-in for another kind first."""
+_CHANNELS = ("color", "depth", "ir")
+"""In the order in which a message holds their images."""
 
 
 class TraxTracker:
-    """The `params` replace `{name}` in the command, and are sent as properties at each start."""
+    """The spec's parameters replace `{name}` in the command, and are sent as properties at each start."""
 
-    _started: bool
+    _targets: list[str]
+    """The targets that its process follows, in the order of its answers."""
 
-    def __init__(self, program: Program, params: dict[str, Any], seed: int) -> None:
-        self._program, self._command, self._seed = program, program.filled(params), seed
-        self.deterministic, self.reusable = program.deterministic, program.reusable
-        self._properties = tuple((name, str(value)) for name, value in params.items())
+    def __init__(self, spec: Spec, seed: int, process: Process) -> None:
+        self._spec, self._seed, self.process = spec, seed, process
+        self._properties = tuple((name, str(value)) for name, value in spec.params.items())
         for name, value in self._properties:
             if not KEY.fullmatch(name) or not value.isascii():
                 raise UsageError(
                     f"TraX cannot carry the parameter {name}={value}. A name is up to 64 letters, digits, "
                     "dots and underscores, and a value is ASCII."
                 )
-        self._connect()
-        try:
-            self._agree(dict(self._connection.receive("hello").properties))
-        except BaseException:
-            self._connection.close()
-            raise
+        self._agree(self._connect())
 
     def seed(self, seed: int) -> None:
-        """For its next process."""
+        """The seed applies from its next process."""
         self._seed = seed
 
-    def init(self, image: np.ndarray | None, start: Box | np.ndarray, frame: Frame) -> Timed:
-        if self._started and (self._program.restart or self.starts_late):
+    def call(self, places: Any, frame: Frame | None, arriving: dict[str, Any], fresh: bool) -> Any:
+        assert frame and frame.paths
+        if fresh and self._targets and (self._spec.program.restart or self.traits.starts_late):
             self._connection.close()
             self._connect()
-            self._connection.receive("hello")
-        picture, region = self._images.argument(image, frame.path), format_region(start)
-        if self._version < 4:
-            messages = [Message("initialize", (picture, region), self._properties)]
+        images = tuple(one.argument(places[name], frame.paths[name]) for name, one in self._images.items())
+        regions, properties = list(map(format_region, arriving.values())), self._properties if fresh else ()
+        if fresh and self._version < 4:
+            messages = [Message("initialize", (*images, *regions), properties)]
         else:
-            messages = [Message("initialize")] * self._started  # forgets the previous target
-            messages += [Message("initialize", (region,)), Message("frame", (picture,), self._properties)]
-        self._started = True
-        return self._exchange(*messages)
-
-    def update(self, image: np.ndarray | None, frame: Frame) -> Timed:
-        return self._exchange(Message("frame", (self._images.argument(image, frame.path),)))
+            messages = (
+                [Message("initialize")] if fresh and self._targets else []
+            )  # forgets the earlier targets
+            messages += [Message("initialize", (region,)) for region in regions]
+            messages.append(Message("frame", images, properties))
+        self._targets = list(arriving) if fresh else [*self._targets, *arriving]
+        data, began = b"".join(message.encode() for message in messages), time.perf_counter()
+        self._connection.send(data)
+        states = {target: self._connection.receive("state") for target in self._targets}
+        seconds = time.perf_counter() - began
+        return {target: _answer(state) for target, state in states.items()}, seconds
 
     def host(self) -> Host:
-        return Host(f"TraX {self._version}", {})
+        return Host({})
 
     def close(self) -> None:
         self._connection.close()
-        self._images.close()
 
-    def _connect(self) -> None:
-        environment = self._program.variables() | {"TRAX": "1"}
-        self._connection = Connection(self._command, environment, self._seed, self._program.socket)
-        self._started = False
+    def _connect(self) -> dict[str, str]:
+        """Start its process, and give the properties of its hello."""
+        self._connection, self._targets = Connection(self._spec, self._seed, self.process), []
+        return dict(self._connection.receive("hello").properties)
 
     def _agree(self, hello: dict[str, str]) -> None:
         def offered(key: str, default: str) -> list[str]:
@@ -81,30 +76,40 @@ class TraxTracker:
 
         regions, images = offered("region", "rectangle"), offered("image", "path")
         channels, version = offered("channels", "color"), hello.get("trax.version", "1")
-        self.start_region = tuple(ours for theirs, ours in _REGIONS.items() if theirs in regions)
+        start_region = tuple(ours for theirs, ours in REGIONS.items() if theirs in regions)
         image_format = next((name for name in FORMATS if name in images), None)
         if version not in ("1", "2", "3", "4"):
             raise InputError(f"speaks TraX version {version}, but only versions 1 to 4 are known")
-        if not self.start_region or not image_format or len(channels) > 1:
+        if not start_region or not image_format or not set(channels) <= set(_CHANNELS):
             raise InputError(
                 f"asks for {'/'.join(regions)} regions and {'+'.join(channels)} images as "
-                f"{'/'.join(images)}, but can get only {'/'.join(_REGIONS)} regions and one channel as "
-                f"{'/'.join(FORMATS)}"
+                f"{'/'.join(images)}, but can get only {'/'.join(REGIONS)} regions and "
+                f"{'/'.join(_CHANNELS)} images as {'/'.join(FORMATS)}"
             )
-        self._version, self._images = int(version), Images(image_format)
-        self.reads_files = image_format != "memory"
-        # The VOT wrappers take only one start, and answer it before the tracker has seen it.
-        self.starts_late = "vot" in hello
+        self._version = int(version)
+        self._images = {
+            name: Images(image_format, self.process.working_folder())
+            for name in _CHANNELS
+            if name in channels
+        }
+        self.traits = Traits(
+            deterministic=self._spec.program.deterministic,
+            start_region=start_region,
+            reusable=self._spec.program.reusable,
+            reads_files=image_format != "memory",
+            # The VOT wrappers take only one start, and answer it before the tracker has seen it.
+            starts_late="vot" in hello,
+            channels=tuple(self._images),
+            multi_target=version == "4" and hello.get("trax.multiobject", "0") not in ("0", "false"),
+            interface=f"TraX {version}",
+            start_box="enclosing",
+        )
 
-    def _exchange(self, *messages: Message) -> Timed:
-        data = b"".join(message.encode() for message in messages)
-        began = time.perf_counter()
-        self._connection.send(data)
-        state = self._connection.receive("state")
-        seconds = time.perf_counter() - began
-        region, confidence = "".join(state.arguments[:1]), dict(state.properties).get("confidence")
-        try:
-            return Timed((parse_region(region), float(confidence or "nan")), seconds)
-        except ValueError as error:
-            shown = state.encode().decode().strip()[:200]
-            raise InputError(f"sent {shown}, which is no region and confidence: {error}") from None
+
+def _answer(state: Message) -> tuple[Any, float]:
+    region, confidence = "".join(state.arguments[:1]), dict(state.properties).get("confidence")
+    try:
+        return parse_region(region), float(confidence or "nan")
+    except ValueError as error:
+        shown = state.encode().decode().strip()[:200]
+        raise InputError(f"sent {shown}, which is no region and confidence: {error}") from None

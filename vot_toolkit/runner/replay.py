@@ -1,0 +1,97 @@
+"""Replaying the first frames of a stored run, to see the changes that no file shows."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..regions import areas
+from ..regions.text import parse_trajectory
+from ..results import Record, Slot
+from ..results.runs import CONFIDENCES, REGIONS, TIMES
+from .fingerprints import Fingerprints
+from .jobs import Job, Outcome
+from .pools import Pool
+
+FEWEST_FRAMES, MOST_FRAMES, SECONDS = 5, 30, 2.0
+"""A replay covers as many frames as the stored run did in that time, within those bounds."""
+_CPU_TOLERANCE, _GPU_TOLERANCE = 0.005, 0.25
+"""By how many pixels rounding may move an answer. A confidence counts as pixels too."""
+_FURTHER_REPLAYS, _CHANCE = 4, 5
+"""A difference is put down to chance if it is within this many times that between the replays."""
+
+
+class Finding(NamedTuple):
+    change: str = ""
+    """The evidence that the tracker has changed, if there is any."""
+    doubt: str = ""
+    """Why the replay could not tell, if it could not."""
+
+
+class ReplayError(Exception):
+    """Its argument is the outcome of a replay that did not finish."""
+
+
+class Replays:
+    """The replays of one tracker. Each is made once, however many stored runs it is compared with."""
+
+    def __init__(self, pool: Pool, fingerprints: Fingerprints) -> None:
+        self._pool, self._fingerprints = pool, fingerprints
+        self.outcomes: dict[tuple[str, int, int], Outcome] = {}
+
+    def compare(self, job: Job, sequence: str, slot: Slot, record: Record) -> Finding:
+        """`job` is the one that made the stored run of that sequence."""
+        files = {ending: slot.path(ending).read_bytes() for ending in record.files}
+        seconds = np.array(files[TIMES].split(), float)
+        calls = int(np.clip((np.cumsum(seconds[seconds > 0]) < SECONDS).sum(), FEWEST_FRAMES, MOST_FRAMES))
+        stored = _numbers(files)
+        if job.settings.realtime:  # up to the first call that made it miss a frame
+            missed = np.flatnonzero((seconds == 0) & (np.cumsum(seconds) > 0))
+            stored = stored[: missed[0] - 1] if len(missed) else stored
+        job = replace(job, settings=replace(job.settings, realtime=None), most_calls=calls)
+        on_cpu = record.device == "cpu" or not record.device
+        replays: list[np.ndarray] = []
+        for attempt in range(1 + _FURTHER_REPLAYS):
+            # Forks share whatever their parent's import drew, so further replays import anew.
+            outcome = self._replay(replace(job, afresh=attempt > 0), sequence, attempt)
+            if other := _other_file(record.reads, self._fingerprints.relative(outcome.reads)):
+                return Finding(f"it now reads {other}")
+            replays.append(_numbers(outcome.results[sequence].files))
+            gaps = _gaps(stored, replays[-1])
+            if gaps.max(initial=0) <= (_CPU_TOLERANCE if on_cpu else _GPU_TOLERANCE) and not attempt:
+                return Finding()
+            spread = max(_gaps(replay, replays[-1]).max(initial=0) for replay in replays)
+            if min(_gaps(stored, replay).max(initial=0) for replay in replays) <= _CHANCE * spread:
+                return Finding(
+                    doubt="its answers differ from one replay to the next, even with the same seed"
+                )
+        frame = job.settings.frames(job.video, job.number)[np.argmax(gaps > 0)] if job.video else 0
+        return Finding(f"a replay of {sequence} gave other answers from frame {frame + 1}")
+
+    def _replay(self, job: Job, sequence: str, attempt: int) -> Outcome:
+        if (key := (sequence, job.number, attempt)) not in self.outcomes:
+            self.outcomes[key] = self._pool.run(job)
+        if self.outcomes[key].error:
+            raise ReplayError(self.outcomes[key])
+        return self.outcomes[key]
+
+
+def _numbers(files: dict[str, bytes]) -> np.ndarray:
+    """(N, 7) for each frame: the answer's kind, its box, the root of its area, and its confidence."""
+    regions = parse_trajectory(files[REGIONS].decode())
+    lines = files[CONFIDENCES].splitlines() if CONFIDENCES in files else [b""] * len(regions)
+    columns = [regions.kinds, regions.boxes, np.sqrt(areas(regions)), [float(line or 0) for line in lines]]
+    return np.nan_to_num(np.column_stack(columns))
+
+
+def _gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The largest difference on each frame that both have."""
+    return np.abs(first[: len(second)] - second[: len(first)]).max(axis=1, initial=0)
+
+
+def _other_file(then: dict[str, str], now: dict[str, str]) -> str:
+    """The name of a file that the tracker reads in place of one of the same type, such as a checkpoint."""
+    dropped = {Path(path).suffix for path in then.keys() - now.keys() if then[path] not in now.values()}
+    new = (Path(path) for path, content in now.items() if content not in then.values())
+    return next((path.name for path in new if path.suffix in dropped), "")

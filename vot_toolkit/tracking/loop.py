@@ -1,0 +1,109 @@
+"""The loop that every protocol shares: start, track, and under reset start again after a failure."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..datasets import Sequence
+from ..plugins import Answer, Traits
+from ..protocols import PROTOCOLS, Protocol
+from ..regions import Kind, Raster, Region, Trajectory
+from ..results import RESTART_GAP, Run
+from .failures import FailureTest
+from .realtime import CLOCKS
+from .session import Session
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A protocol, with the choices that bear on its runs."""
+
+    name: str = "reset"
+    convention: str = "exact"
+    raster: Raster | None = None
+    """The convention's rule for overlap, which decides failures."""
+    scale_start_box: bool | None = None
+    """None for the start box of the tracker's home toolkit."""
+    realtime: float | None = None
+    """The rate at which frames arrive, in frames a second."""
+    realtime_rule: str = "exact"
+    own_rate: bool = False
+    """A sequence that states its own rate arrives at that one instead."""
+
+    @property
+    def protocol(self) -> Protocol:
+        return PROTOCOLS[self.name]
+
+    def follows_all(self, traits: Traits) -> bool:
+        """Whether one pass serves all of a video's targets. Restarts and anchors differ by target."""
+        return bool(traits.multi_target) and not (self.protocol.resets or self.protocol.anchored)
+
+    def frames(self, sequence: Sequence, number: int) -> np.ndarray:
+        """The frames of a run, in order. `number` is the repetition or the anchor's frame."""
+        return sequence.anchors[number] if self.protocol.anchored else np.arange(len(sequence))
+
+
+class Track:
+    """One target's run, as it is being made. Its methods take frames of the whole video."""
+
+    def __init__(self, sequence: Sequence, first: int, settings: Settings) -> None:
+        self.sequence, self.tracking = sequence, False
+        self.failed_answers: dict[int, Region | None] = {}
+        (self.target,) = sequence.targets
+        self._span, self._visible = range(first, first + len(sequence)), sequence.visible.tolist()
+        self._failed = FailureTest(sequence, settings.raster) if settings.protocol.resets else None
+        self._earliest_start = self._not_found = 0
+        self._entries: list[Region | Kind | None] = []
+        self._confidences: list[float] = []
+        self._seconds: list[float] = []
+
+    def starts(self, index: int) -> bool:
+        waiting = not self.tracking and index >= self._earliest_start and index in self._span
+        return waiting and self._visible[index - self._span.start]
+
+    def add(self, index: int, answer: Answer, seconds: float, late_start: bool) -> None:
+        """With `late_start`, the time is that of the start before this frame."""
+        if index not in self._span:
+            return
+        own = index - self._span.start
+        entry: Region | Kind | None = answer.region
+        if self.starts(index):
+            entry, answer, self.tracking = Kind.START, Answer(), True
+        elif not self.tracking:
+            entry, answer, seconds = Kind.SKIPPED, Answer(), 0
+        else:
+            if late_start:
+                self._seconds[-1], seconds = self._seconds[-1] + seconds, 0
+            self._not_found += entry is None
+            if self._failed and self._visible[own] and self._failed(own, answer.region):
+                self.failed_answers[own], self._earliest_start = answer.region, index + RESTART_GAP
+                entry, self.tracking = Kind.FAILURE, False
+        self._entries.append(entry)
+        self._confidences.append(answer.confidence)
+        self._seconds.append(seconds)
+
+    def run(self) -> Run:
+        confidences = None if np.isnan(self._confidences).all() else np.array(self._confidences)
+        return Run(
+            Trajectory.from_regions(self._entries), np.array(self._seconds), confidences, self._not_found
+        )
+
+
+def run_protocol(settings: Settings, session: Session, most_calls: int | None = None) -> list[Track]:
+    """A track for each of the session's targets. `most_calls` stops them early."""
+    video, call, calls, silence = session.video, session.call, 0, Answer()
+    if settings.realtime:
+        rate = (settings.own_rate and video.fps) or settings.realtime
+        call = CLOCKS[settings.realtime_rule](session, rate).call
+    tracks = [Track(sequence, sequence.first - video.first, settings) for sequence in video.split()]
+    for index in session.order:
+        arriving = [track.target for track in tracks if track.starts(index)]
+        tracking = any(track.tracking for track in tracks)
+        # In real time a frame without a time was missed, so a late start keeps its own.
+        late_start = tracking and session.starting and not settings.realtime
+        answers, seconds = call(index, arriving, not tracking) if tracking or arriving else ({}, 0.0)
+        for track in tracks:
+            track.add(index, answers.get(track.target, silence), seconds, late_start)
+        if (calls := calls + bool(seconds)) == most_calls:
+            break
+    return tracks
