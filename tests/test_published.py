@@ -73,12 +73,23 @@ def test_a_selection_keeps_the_benchmarks_settings(shared):
     assert scored["SiamFC"]["fps"] > 0
 
 
-@pytest.mark.parametrize("protocol, realtime", [("one-pass", False), ("realtime", True)])
-def test_other_experiments_are_scored_on_request(shared, protocol, realtime):
+@pytest.mark.parametrize(
+    "options, protocol, figures",
+    [
+        ({"protocol": "one-pass"}, "one-pass", {"average_overlap": 0.33514}),
+        (
+            {"protocol": "realtime"},
+            "reset",
+            {"accuracy": 0.492058, "weighted_failures": 2.080727, "eao": 0.17838},
+        ),
+    ],
+)
+def test_other_experiments_are_scored_on_request(shared, options, protocol, figures):
+    """The figures are vot-toolkit 0.9.0's."""
     folder = shared / "published/vot2018"
-    scored = score(folder / "sequences", folder / "results", "SiamFC", protocol=protocol)
-    assert (scored.protocol, scored.realtime) == ("reset" if realtime else protocol, realtime)
-    assert 0.1 < scored["SiamFC"][scored.measures[0].key] < 0.5
+    scored = score(folder / "sequences", folder / "results", "SiamFC", convention="vot-python", **options)
+    assert (scored.protocol, scored.realtime) == (protocol, protocol == "reset")
+    assert {key: scored["SiamFC"][key] for key in figures} == pytest.approx(figures, abs=1e-5)
 
 
 def test_otb100_with_one_tracker_a_line_short(shared, expected):

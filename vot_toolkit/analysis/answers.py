@@ -33,8 +33,8 @@ def answered_boxes(run: Run, truth: np.ndarray, convention: Convention) -> np.nd
     boxes[starts] = truth[starts]
     if convention.repeats_last and (lost := _is_empty(boxes) & ~np.isnan(truth[:, 0])).any():
         boxes = boxes.T[:, np.maximum.accumulate(np.where(lost, 0, np.arange(len(boxes))))].T
-    if getattr(run, "missing", 0):
-        boxes[-getattr(run, "missing", 0) :] = 0 if convention.shortfall == "zeros" else np.nan
+    if run.missing:
+        boxes[-run.missing :] = 0 if convention.shortfall == "zeros" else np.nan
     if convention.replaces_first:
         boxes[0] = truth[0]
     return boxes

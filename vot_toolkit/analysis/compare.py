@@ -113,7 +113,12 @@ def _comparison(aggregator: Aggregator, selection: Selection, scored: list[Score
         ],
         trackers={tracker.name: tracker for tracker in trackers},
         problems=[*selection.problems, *(problem for one in scored for problem in one.problems)],
-        notes=[*scorer.dataset.notes, *selection.notes, *(note for one in scored for note in one.notes)],
+        notes=[
+            *scorer.dataset.notes,
+            *selection.notes,
+            *scorer.dataset_notes(),
+            *(note for one in scored for note in one.notes),
+        ],
         summaries=scorer.summaries(),
         attributes={
             name: attribute._replace(enough=all(ranking.key in t.estimates[name] for t in trackers))

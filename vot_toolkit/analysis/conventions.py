@@ -35,7 +35,7 @@ class Convention:
     exceptions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)
     """The fields that the toolkit sets otherwise for a benchmark, by the name of its preset."""
 
-    # Reset, anchor, long-term and VOTS runs.
+    # Reset, anchor, long-term, VOTS and DAVIS runs.
     accuracy_border: bool = False
     """Accuracy also counts column W and row H, just outside the image."""
     by_run: bool = False
@@ -46,6 +46,8 @@ class Convention:
     """EAO is the official Python toolkit's: the interval lies one frame later, and ends with its curve."""
     counts_start: bool = False
     """Start frames count as frames with no answer."""
+    first_frame_targets: bool = False
+    """Only the targets up to the first frame's last are scored, and not each from its arrival."""
 
     # One-pass files whose length differs from the ground truth's.
     cuts_surplus: bool = False
@@ -249,7 +251,7 @@ CONVENTIONS = {
             success=Plot(matlab_steps(50), "area"),
             **_GTOT_RULES,
         ),
-        Convention("davis", "davis2017-evaluation", ("davis",), counts_absent=True),
+        Convention("davis", "davis2017-evaluation", ("davis",), first_frame_targets=True),
         Convention("exact", "the definitions, with true geometry", tuple(PROTOCOLS)),
     )
 }

@@ -1,12 +1,16 @@
 """The region similarity J and the contour accuracy F of DAVIS."""
 
 import math
+from itertools import takewhile
 from typing import ClassVar
 
 import numpy as np
 
-from ...regions import Kind, PixelSet, Trajectory, batches, shared_and_united
+from ...datasets import Dataset
+from ...errors import listing
+from ...regions import PixelSet, Trajectory, batches, shared_and_united
 from ...results import Run
+from ..conventions import Convention
 from ..measure import Measure, add_up, linear, per
 from .scorer import Reference, Scorer, Tally
 
@@ -25,11 +29,24 @@ class DavisScorer(Scorer):
         Measure("f_decay", "F decay", False, per("f_decay", "targets"), scale=linear),
     ]
 
+    def __init__(self, dataset: Dataset, protocol: str, convention: Convention) -> None:
+        super().__init__(dataset, protocol, convention)
+        self._left_out = {
+            target.name or video.name
+            for video in (dataset.all_videos if convention.first_frame_targets else ())
+            for target in takewhile(lambda target: not target.visible[0], reversed(video.targets.values()))
+        }
+
+    def dataset_notes(self) -> list[str]:
+        names = [sequence.name for sequence in self.dataset if sequence.name in self._left_out]
+        return [f"Objects that the first frame lacks are not scored: {listing(names)}."] if names else []
+
     def tally(self, reference: Reference, runs: list[Run]) -> Tally:
         sequence, overlaps, parts = reference.sequence, [], []
+        counted = np.zeros(len(sequence), bool)
+        start = 0 if self.convention.first_frame_targets else sequence.visible.argmax()
+        counted[start + 1 : -1] = sequence.name not in self._left_out
         for run in runs:
-            counted = run.regions.kinds != Kind.START
-            counted[[0, -1]] = False
             j, f = np.full((2, len(sequence)), np.nan)
             for frames in batches(np.flatnonzero(counted)):
                 j[frames], f[frames] = _j_and_f(

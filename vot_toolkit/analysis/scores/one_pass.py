@@ -8,6 +8,7 @@ import numpy as np
 
 from ...datasets import Dataset
 from ...measures.boxes import centre_errors, moved_inside, toolkit_overlap
+from ...protocols import PROTOCOLS
 from ...regions import Kind, Trajectory, box_overlap, exact_overlap
 from ...results import Run
 from ..answers import answered_boxes, faulty, true_boxes
@@ -115,6 +116,12 @@ class OnePassScorer(Scorer):
             for name, summary in summaries.items()
         }
 
+    def dataset_notes(self) -> list[str]:
+        preset = self.dataset.preset
+        if preset and PROTOCOLS[preset.protocol].resets and not self.convention.burn_in:
+            return ["VOT's official AO is weighted by length and has a burn-in: use --convention vot-python."]
+        return []
+
     def notes(self, runs: list[list[Run]]) -> list[str]:
         if self._boxes_masks and any(run.regions.masks for own in runs for run in own):
             return ["Its masks are scored by their bounding boxes."]
@@ -161,7 +168,7 @@ class OnePassScorer(Scorer):
             for start in np.flatnonzero(kinds == Kind.START):
                 counted[start : start + convention.burn_in] = False
         if convention.shortfall == "dropped":
-            counted[len(counted) - getattr(run, "missing", 0) :] = False
+            counted[len(counted) - run.missing :] = False
         return counted
 
     def _sums(self, errors: _Errors, selected: np.ndarray, counted: np.ndarray, runs: int) -> Sums:

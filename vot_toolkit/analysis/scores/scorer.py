@@ -88,6 +88,10 @@ class Scorer:
         """The totals, had the protocol's rare event happened so many more times."""
         return sums
 
+    def dataset_notes(self) -> list[str]:
+        """What a reader should know about how the dataset is scored."""
+        return []
+
     def notes(self, runs: list[list[Run]]) -> list[str]:
         """What a reader should know about how one tracker's runs were scored."""
         return []
