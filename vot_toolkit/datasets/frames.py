@@ -10,7 +10,6 @@ from typing import Protocol
 
 import numpy as np
 
-from .images import check_image as check_image
 from .images import image_size, is_turned, level_range, read_image, read_unchanged, to_bytes
 from .video import VideoFile, is_video
 
