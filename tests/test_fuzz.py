@@ -4,25 +4,33 @@ FUZZ_EXAMPLES=20000 makes a longer, still seeded, search.
 """
 
 import contextlib
+import io
 import os
 import struct
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.io import savemat
 
 from vot_toolkit import InputError
 from vot_toolkit.analysis import CONVENTIONS
 from vot_toolkit.configuration import read_experiment_file
+from vot_toolkit.datasets import Sequence
 from vot_toolkit.options import TuneArguments
 from vot_toolkit.plugins import Spec
 from vot_toolkit.plugins.trax.messages import Message, parse_region, read_messages
-from vot_toolkit.regions import Overlap, Trajectory
+from vot_toolkit.regions import Mask, Overlap, Trajectory
 from vot_toolkit.regions.binary import parse_binary
 from vot_toolkit.regions.plain import parse_plain
 from vot_toolkit.regions.text import parse_trajectory
+from vot_toolkit.results.archives import list_folder, read_bytes
+from vot_toolkit.results.columns import Sample, choose_columns
+from vot_toolkit.results.formats import parse_result
+from vot_toolkit.results.indexed import format_indexed, read_indexed
 from vot_toolkit.tuning.space import parse_space
 
 MEMORY = 100 << 20
@@ -172,3 +180,82 @@ def test_search_ranges(text):
     with contextlib.suppress(InputError):
         space = parse_space("x", text)
         assert len(space.values) > 1 if hasattr(space, "values") else np.isfinite(space.high - space.low)
+
+
+TARGET = Sequence.single("s", Trajectory.from_boxes(np.array([[1.0, 2, 3, 4]] * 3)), stated_size=(60, 40))
+damage = st.lists(
+    st.tuples(st.integers(0, 9999), st.sampled_from([0, 1, 2, 6, 14, 15, 127, 255])), max_size=3
+)
+
+
+def damaged(data, changes, start=0):
+    data = bytearray(data)
+    for position, value in changes:
+        data[start + position % (len(data) - start)] = value
+    return bytes(data)
+
+
+def assert_read_or_refused(data, ending):
+    with contextlib.suppress(ValueError):  # the caller adds the file's name
+        content = parse_result(data, ending, 3)
+        (columns,) = choose_columns([Sample(content, TARGET, np.arange(3))])
+        content = columns.regions(content, TARGET) if columns else content
+        if isinstance(content, Trajectory):
+            assert_scorable(content)
+
+
+@settings(seeded, max_examples=seeded.max_examples // 4)
+@given(
+    st.sampled_from(["1,2,4,6", "1,1,2,3,4", "7,1,1,2,3,4", ""]), texts(*NUMBERS, "\n", "\n1,2,3,4", most=16)
+)
+def test_result_columns(first, text):
+    assert_read_or_refused((first + text).encode(), ".txt")
+
+
+@seeded
+@given(
+    st.recursive(
+        st.sampled_from(
+            ["1", "1e999", "NaN", "null", "true", '"rect"', '"a"', "[1,2,3,4]", "[1,2,4,6]", "9" * 400]
+        ),
+        lambda inner: (
+            st.lists(inner, max_size=4).map(lambda items: f"[{','.join(items)}]")
+            | st.dictionaries(st.sampled_from(["res", "type", "x"]), inner, max_size=2).map(
+                lambda items: "{" + ",".join(f'"{key}":{value}' for key, value in items.items()) + "}"
+            )
+        ),
+        max_leaves=8,
+    )
+)
+def test_json_results(text):
+    assert_read_or_refused(text.encode(), ".json")
+
+
+@seeded
+@given(st.booleans(), damage)
+def test_mat_results(compressed, changes):
+    runs = np.array([{"res": TARGET.truth.boxes, "type": "rect"}], object)
+    savemat(content := io.BytesIO(), {"results": runs}, do_compression=compressed)
+    assert_read_or_refused(damaged(content.getvalue(), changes, 124), ".mat")
+
+
+@seeded
+@given(changes=damage)
+def test_zips(file, changes):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(zipfile.ZipInfo("t/s.txt"), "1,2,3,4\n" * 3, zipfile.ZIP_DEFLATED)
+    path = file.with_name(f"{hash(tuple(changes))}.zip")
+    path.write_bytes(damaged(content.getvalue(), changes))
+    with contextlib.suppress(ValueError, OSError):
+        list_folder(path)
+        assert read_bytes(path / "t/s.txt") == b"1,2,3,4\n" * 3
+
+
+@settings(seeded, max_examples=seeded.max_examples // 4)
+@given(changes=damage)
+def test_indexed_masks(file, changes):
+    mask = Mask.from_array(np.ones((4, 3)), (1, 2))
+    for name, data in format_indexed({1: {1: mask}}, 3, TARGET.size):
+        file.with_name(name).write_bytes(damaged(data, changes) if name == "00001.png" else data)
+    with contextlib.suppress(ValueError):
+        assert_scorable(read_indexed(file.parent, TARGET)["1"])

@@ -127,7 +127,7 @@ def _choose(samples: list[Sample], rows: np.ndarray, row: int) -> list[Columns |
         return [None] * len(samples)  # the answers on a second frame are weaker evidence
     common, boxes = None, written
     if np.median(_distance(written, truth)) > NEAR_PIXELS:
-        fits = {one: _fit(one.boxes(rows, sizes), truth) for one in _readings(rows.shape[1], _ORDERS)}
+        fits = {one: _fit(one.boxes(rows, sizes), truth) for one in _readings(rows, sizes, _ORDERS)}
         best = max(fits, key=lambda one: round(fits[one], 6))
         if fits[best] >= _GOOD_FIT and 1 - fits[best] < (1 - fit) / 3:
             common, boxes = best, best.boxes(rows, sizes)
@@ -136,11 +136,11 @@ def _choose(samples: list[Sample], rows: np.ndarray, row: int) -> list[Columns |
         return chosen
     # A folder may mix forms. A file that the common reading does not fit takes one that fits it exactly.
     unfit = _distance(boxes, truth) > NEAR_PIXELS
-    for columns in (None, *_readings(rows.shape[1], [_PLAIN_ORDER])):
+    for columns in (None, *_readings(rows, sizes, [_PLAIN_ORDER])):
         exact = unfit & (_distance(columns.boxes(rows, sizes) if columns else written, truth) < 0.01)
         chosen = [columns if fitting else own for own, fitting in zip(chosen, exact)]
         unfit &= ~exact
-    if common is None and unfit.mean() > 0.9 and np.mean([*map(_begins_on_target, samples)]) < 0.1:
+    if common is None and unfit.mean() > 0.9 and np.mean([*map(begins_on_target, samples)]) < 0.1:
         raise ValueError(
             f"line 1 holds {_spelled(rows[0])}, but the start box of {samples[0].sequence.name} is "
             f"{_spelled(truth[0])}, and no order of the columns gives that. The other files are alike. "
@@ -149,11 +149,11 @@ def _choose(samples: list[Sample], rows: np.ndarray, row: int) -> list[Columns |
     return chosen
 
 
-def _readings(width: int, orders: Iterable[tuple[int, ...]]) -> Iterator[Columns]:
+def _readings(rows: np.ndarray, sizes: np.ndarray, orders: Iterable[tuple[int, ...]]) -> Iterator[Columns]:
     for order in orders:
-        for scaled in (False, True):
+        for scaled in (False,) if np.isnan(sizes).all() else (False, True):
             for shape in _SHAPES:
-                for offset in range(min(width, _WIDEST) - 3):
+                for offset in range(min(rows.shape[1], _WIDEST) - 3):
                     yield Columns(tuple(offset + index for index in order), shape, scaled)
 
 
@@ -184,7 +184,7 @@ def _fit(boxes: np.ndarray, truth: np.ndarray) -> float:
     return float(box_overlap(boxes, truth).mean())
 
 
-def _begins_on_target(sample: Sample) -> bool:
+def begins_on_target(sample: Sample) -> bool:
     """Whether an early box is on the target, since a line 1 that toolkits replace may hold anything."""
     if not isinstance(sample.content, Trajectory):
         return False

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..datasets import Dataset, loose
 from ..errors import InputError, listing, unknown
 from .archives import is_zip, list_folder
-from .folders import FolderReader, RunSet, benchmark_names, holds_regions
+from .folders import FolderReader, RunSet, holds_regions, names_benchmark
 from .formats import ENDINGS
 from .labels import dataset_names, folders_of, mark_experiments, name_trackers
 
@@ -88,7 +88,7 @@ class _Search:
         elif any(_ANNOTATION.fullmatch(name) for name in files if name[0] in "gGd") and folder:
             return
         held = self.reader.read(folder, files, folders)
-        run_sets = [one for one in held.run_sets if not within_tracker or self._holds_regions(one)]
+        run_sets = [one for one in held.run_sets if not within_tracker or one.records or one.holds_regions()]
         self.run_sets += run_sets
         self.notes += held.notes
         if run_sets:
@@ -102,11 +102,6 @@ class _Search:
             unpacked = is_zip(name) and name[:-4] in folders
             if not (unpacked or name in _NOT_RUNS or _leads_back(root / folder / name)):
                 self.walk(f"{folder}{name}/", within_tracker or bool(run_sets and folder))
-
-    def _holds_regions(self, run_set: RunSet) -> bool:
-        """A tracker's folder may have folders of scores or times, whose files are named like its runs."""
-        file = next(iter(run_set.runs.values()), [None])[0]
-        return file is None or file.video is not None or holds_regions(file.root, file.name)
 
     def _look_for_strangers(self, folder: str, files: list[str]) -> None:
         stem_of, root = self.reader.matcher.stem, self.reader.root
@@ -134,7 +129,7 @@ class _Search:
             elsewhere = any(
                 key[:depth] in homes
                 and loose(part) not in own
-                and (loose(part) in benchmark_names() or depth < len(containers))
+                and (names_benchmark(part) or depth < len(containers))
                 for depth, part in enumerate(key)
             )
             (left if elsewhere or (key and key[-1] in _UNSCORED_EXPERIMENTS) else kept).append(one)
@@ -147,17 +142,16 @@ class _Search:
         """Why each folder of runs gives no tracker. One that is another benchmark's gets only a note."""
         reasons, others = dict(self.faults), []
         scored = {one.folder for one in self.run_sets}
-        prefixes = tuple(f"{name}_" for name in benchmark_names())
         dataset = self.reader.dataset
-        other_benchmarks = benchmark_names() - dataset_names(dataset)
+        own = dataset_names(dataset)
         for folder, names in self.strangers.items():
             key = folders_of(folder)
             if folder in scored or (not folder and scored) or any(part.startswith("tune-") for part in key):
                 continue
             if scored and (
                 not self.companions.isdisjoint(names)
-                or all(name.startswith(prefixes) for name in names)
-                or not other_benchmarks.isdisjoint(map(loose, key))
+                or all(names_benchmark(name.partition("_")[0]) for name in names)
+                or any(names_benchmark(part) and loose(part) not in own for part in key)
             ):
                 others.append(folder.rstrip("/"))
             else:

@@ -4,15 +4,16 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from ..datasets import PRESETS, Dataset, loose
-from ..errors import InputError, listing
+from ..errors import listing
 from ..regions import Kind
 from .archives import list_folder, read_bytes
-from .columns import Sample, choose_columns, starts_at_target
+from .columns import Sample, begins_on_target, choose_columns
 from .formats import ENDINGS, parse_result
 from .indexed import frame_of
 from .matching import Match, Matcher
@@ -21,7 +22,7 @@ from .runs import RECORD, RunFile
 _SAMPLED = 5
 
 
-@dataclass
+@dataclass(eq=False)
 class RunSet:
     """One tracker's runs under one protocol, by sequence name."""
 
@@ -47,6 +48,18 @@ class RunSet:
         return self.experiment.startswith("realtime")
 
     @property
+    def first(self) -> RunFile:
+        """The first sequence's first result file."""
+        return next(iter(self.runs.values()))[0]
+
+    def holds_regions(self) -> bool:
+        """Whether its files are runs, perhaps faulty ones, and not scores or times under runs' names."""
+        files = [own[0] for own in islice(self.runs.values(), _SAMPLED)]
+        return any(
+            one.video or one.name.endswith(".mat") or holds_regions(self.root, one.name) for one in files
+        )
+
+    @property
     def begun(self) -> set[str]:
         """The sequences of which it has any file."""
         return {*self.runs, *self.records, *self.faults}
@@ -70,10 +83,12 @@ class Folder:
 
 
 @cache
-def benchmark_names() -> frozenset[str]:
-    """The loose names by which results folders and prefixes tell benchmarks."""
-    names = (name for row in PRESETS.values() for name in (row.name, row.pytracking, row.prefix))
-    return frozenset(map(loose, names)) - {""}
+def names_benchmark(name: str) -> bool:
+    """Whether a folder's name or a prefix is a known benchmark's, such as `uav_`, `LaSOT` or `OTB50`."""
+    known = {
+        loose(text) for row in PRESETS.values() for text in (row.name, row.pytracking, row.prefix) if text
+    }
+    return not known.isdisjoint((loose(name), loose(name).rstrip("0123456789")))
 
 
 def holds_regions(root: Path, name: str) -> bool:
@@ -190,40 +205,36 @@ class FolderReader:
         """
         if not any(one.affix for one in run_sets):
             return run_sets, []
-        fits = {id(one): self._fit(one) for one in run_sets}
-        prefix = self.dataset.preset.prefix if self.dataset.preset else ""
+        preset = self.dataset.preset
+        fitting = {one for one in run_sets if one.records or self._fits(one)}
+        likely = fitting | {one for one in run_sets if self._covers(one)}
 
-        def likelihood(one: RunSet) -> tuple[float, bool, int]:
+        def likelihood(one: RunSet) -> tuple[bool, bool, int, bool]:
             exact = sum(f"{one.affix}{name}." in files[0].name for name, files in one.runs.items())
-            return fits[id(one)], one.affix == prefix != "", exact
+            return one in fitting, preset is not None and one.affix == preset.prefix, exact, not one.affix
 
-        def covers(one: RunSet) -> bool:
-            enough = 2 * len(one.runs) > len(self.dataset.all_lengths)
-            return enough and holds_regions(self.root, next(iter(one.runs.values()))[0].name)
-
-        rivals = [one for one in run_sets if not one.affix or loose(one.affix) in benchmark_names()]
+        rivals = [one for one in run_sets if not one.affix or names_benchmark(one.affix)]
         best = max(rivals, key=likelihood, default=None)
-        named = [one for one in run_sets if not any(one is rival for rival in rivals)]
-        settled = best is not None and (fits[id(best)] > 0.5 or bool(best.records))
-        kept = [one for one in named if fits[id(one)] > 0.5 or (not settled and covers(one))]
-        if best and (settled or (not kept and (not best.affix or covers(best))) or covers(best)):
-            kept = [one for one in rivals if one.affix == best.affix] + kept
-        left = [one for one in named if not any(one is other for other in kept) and covers(one)]
-        names = [next(iter(one.runs.values()))[0].name for one in left]
-        return kept, [f"{name} and the like do not fit this dataset, and are left out." for name in names]
+        candidates = [one for one in run_sets if one not in rivals or (best and one.affix == best.affix)]
+        # Beside plain names, an affix whose files are off the target is that of a benchmark we do not know.
+        pool = likely if best is None or not fitting else fitting
+        kept = [one for one in candidates if one in pool] or [one for one in candidates if not one.affix]
+        left = [one.first.name for one in candidates if one in likely and one not in kept]
+        return kept, [f"{name} and the like do not fit this dataset, and are left out." for name in left]
 
-    def _fit(self, run_set: RunSet) -> float:
-        """The share of its first files that have about their sequence's length, and start on its target."""
-        fits = []
-        for name in list(run_set.runs)[:_SAMPLED]:
+    def _covers(self, run_set: RunSet) -> bool:
+        """Whether it has runs for most of the sequences."""
+        most = 2 * len(run_set.runs) > len(self.dataset.all_lengths)
+        return most and run_set.holds_regions()
+
+    def _fits(self, run_set: RunSet) -> bool:
+        """Whether most of its first files begin on their sequence's target."""
+        names, fitting = list(run_set.runs)[:_SAMPLED], 0
+        for name in names:
             file, video = run_set.runs[name][0], self.matcher.videos[self.matcher.video_of[name]]
             sequence = next(one for one in video.split() if one.name == name)
-            try:
+            with suppress(ValueError, KeyError):
                 sample = Sample(file.content(sequence, {}), sequence, file.frames(sequence))
                 lines = file._replace(columns=choose_columns([sample])[0]).lines(sample.content, sequence)
-            except (InputError, ValueError, KeyError):
-                fits.append(False)
-            else:
-                length = abs(len(lines) - len(sample.frames)) <= 0.01 * len(lines)
-                fits.append(length and starts_at_target(lines, sequence))
-        return sum(fits) / max(len(fits), 1)
+                fitting += begins_on_target(sample._replace(content=lines))
+        return 2 * fitting > len(names)

@@ -9,7 +9,7 @@ from ..datasets import PRESETS, Dataset, loose
 from ..errors import listing
 from ..protocols import EXPERIMENT_NAMES, PROTOCOLS
 from .archives import is_zip
-from .folders import RunSet, benchmark_names
+from .folders import RunSet, names_benchmark
 
 Key = tuple[str, ...]
 """The folders that lead from the results folder to a tracker's runs."""
@@ -49,7 +49,7 @@ def name_trackers(run_sets: list[RunSet], root: Path, dataset: Dataset) -> dict[
     by_key: dict[Key, list[RunSet]] = defaultdict(list)
     for one in run_sets:
         key = folders_of(one.folder)[: -1 if one.experiment else None]
-        if one.affix and loose(one.affix) not in benchmark_names() | own:
+        if one.affix and not names_benchmark(one.affix) and loose(one.affix) not in own:
             named = telling(key) if key else loose(above[-1]) in loose(one.affix)
             key += (one.affix.strip("-_. "),) if affixes[one.folder] > 1 or not named else ()
         by_key[key].append(one)

@@ -11,13 +11,14 @@ import numpy as np
 
 from ..datasets import Sequence
 from ..errors import InputError
-from ..regions import Kind, Trajectory, format_trajectory
+from ..regions import Kind, Region, Trajectory, format_trajectory
 from ..regions.files import decode_text
-from ..regions.text import parse_rows
+from ..regions.text import parse_rows, parse_trajectory
 from .archives import read_bytes
 from .columns import Columns
 from .formats import Content, parse_result
 from .indexed import read_indexed
+from .records import parse_record
 
 RESTART_GAP = 5
 """The number of frames from a failure to the next start."""
@@ -127,6 +128,15 @@ class RunFile(NamedTuple):
             raise InputError(f"{self.time_table} has {len(table)} times for {lines} frames.")
         column = self.number - 1 if self.time_column is None else self.time_column
         return self._spread(table[:, column], sequence, 0) if 0 <= column < table.shape[1] else None
+
+    def failed_answers(self) -> dict[int, Region | None]:
+        """The answer behind each failure marker, by frame. Only our own records, from format 2, hold them."""
+        try:
+            record = parse_record(self._read(self.beside(RECORD)), self.name)
+            lines = record.failed_answers if record else {}
+            return {frame: parse_trajectory(line)[0] for frame, line in lines.items()}
+        except (OSError, ValueError, IndexError):
+            return {}
 
     def _read(self, name: str) -> bytes:
         return read_bytes(f"{self.root}/{name}")
