@@ -7,11 +7,9 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..datasets.frames import Frames
 from .standalone.startup.sitecustomize import is_users, stamp
 
 CHANGED = "changed since it was read"
@@ -51,26 +49,6 @@ class Reads:
         self._seen.clear()
         self.listing.write_bytes(b"")
         self._began = self.listing.stat().st_ctime_ns
-
-
-class FrameFiles:
-    """The files of some channels' frames, as they are now."""
-
-    def __init__(self, channels: Iterable[Frames]) -> None:
-        self.paths = [str(path) for frames in channels for path in frames.files()]
-        self.stamp = self._stamp()
-
-    @cached_property
-    def digest(self) -> str:
-        content = hashlib.sha256()
-        for path in self.paths:
-            with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:
-                while block := file.read(1 << 20):
-                    content.update(block)
-        return content.hexdigest()[:16] if self._stamp() == self.stamp else CHANGED
-
-    def _stamp(self) -> str:
-        return hashlib.sha256(",".join(map(stamp, self.paths)).encode()).hexdigest()[:16]
 
 
 def content_digest(path: str, state: str = "") -> str:

@@ -11,11 +11,12 @@ import msgspec
 from .. import __version__
 from ..arguments import readable
 from ..datasets import Dataset, Sequence
+from ..datasets.frame_files import FrameFiles
 from ..errors import listing
 from ..plugins import Spec, Traits
 from ..plugins.livecode import live_digest, users_modules
 from ..plugins.loading import import_folders, locate
-from ..plugins.reads import FrameFiles, content_digest
+from ..plugins.reads import content_digest
 from ..results import Record
 from ..results.records import digest
 from ..results.store import path_from

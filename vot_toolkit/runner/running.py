@@ -5,10 +5,10 @@ from collections import defaultdict
 from contextlib import closing, nullcontext
 from typing import Protocol
 
+from ..datasets.frame_files import FrameFiles
 from ..errors import InputError, listing, refuse
 from ..plugins import Spec
 from ..plugins.livecode import users_modules, variables
-from ..plugins.reads import FrameFiles
 from ..results import Store
 from ..results.runs import LOG
 from .fingerprints import Fingerprints, Request
@@ -80,8 +80,18 @@ def _survey(trackers: list[Spec], store: Store, request: Request, resources: Res
 
 
 def _frame_problems(surveys: list[Survey]) -> list[str]:
-    videos = dict.fromkeys(one.job.video for survey in surveys for one in survey.series if one.remaining())
-    return [problem for video in videos if video and (problem := video.frame_problem())]
+    """Before a tracker has started, only the colour frames are known to be needed."""
+    needed = dict.fromkeys(
+        (
+            series.job.video,
+            None if survey.traits.channels == ("all",) else survey.traits.channels or ("color",),
+        )
+        for survey in surveys
+        for series in survey.series
+        if series.remaining()
+    )
+    problems = (video and video.frame_problem(channels) for video, channels in needed)
+    return list(dict.fromkeys(filter(None, problems)))
 
 
 def _open_pool(resources: Resources, realtime: bool) -> Pool:

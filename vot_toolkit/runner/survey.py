@@ -56,8 +56,8 @@ class Survey:
             self._examine(*found, found[0] in forced) for found in slots if found[0] not in self._foreign
         ]
         self._restored: list[Stored] = []
-        self._doubt = ""
-        self.series = self._series(Traits())
+        self._doubt, self.traits = "", Traits()
+        self.series = self._series()
 
     def verify(self, pool: Pool) -> Outcome | None:
         """Start the tracker, and settle which runs are current. Gives the outcome if it fails."""
@@ -68,12 +68,13 @@ class Survey:
             failure = error.args[0]
             for run in self._stored:
                 run.reason = run.reason or "the tracker could not be replayed"
-        self.series = self._series(Traits())
+        self.series = self._series()
         if not self.runs_left and (self._request.keep or not failure):
             return None
         outcome = failure or next(iter(replays.outcomes.values()), None) or pool.run(self._check)
+        self.traits = outcome.traits
+        self.series = self._series()
         try:
-            self.series = self._series(outcome.traits)
             for series in self.series:
                 if series.sequence.channels and not outcome.error:
                     channel_frames(series.sequence, outcome.traits)
@@ -135,7 +136,7 @@ class Survey:
             msgspec.structs.replace(made[0].record, reads=reads), again=True
         ):
             return f"{changed[0]} changed while it ran, so the same command will redo its runs."
-        if len(made) > 1 and not self.series[0].reusable:
+        if len(made) > 1 and not self.traits.reusable:
             with suppress(ReplayError):
                 if change := self._replay(Replays(pool, self.fingerprints), made[:1]).change:
                     for run in made:
@@ -181,7 +182,7 @@ class Survey:
                 run.reason = finding.change
         for run in (run for version, runs in in_place.items() if version != chosen for run in runs):
             run.reason = run.reason or "made by another version of the tracker"
-        if chosen and not self._request.force and any(one.remaining() for one in self._series(Traits())):
+        if chosen and not self._request.force and any(one.remaining() for one in self._series()):
             taken = {(run.name, run.number) for run in self._stored if self._stands(run)}
             found = {(run.name, run.number): run for run in self._earlier().get(chosen, [])[::-1]}
             self._restored = [
@@ -214,11 +215,12 @@ class Survey:
         job = self._job(video if "other targets" in run.record.fingerprint else sequence, run.number)
         return replays.compare(job, run.name, run.slot, run.record)
 
-    def _series(self, traits: Traits) -> list[Series]:
+    def _series(self) -> list[Series]:
         protocol, done = self._request.settings.protocol, defaultdict[str, dict[int, Record]](dict)
         for run in filter(self._stands, self._stored + self._restored):
             assert run.record
             done[run.name][run.number] = run.record
+        traits = self.traits
         together = self._request.settings.follows_all(traits)
         jobs: dict[Sequence, dict[int, Job]] = {}
         found = []

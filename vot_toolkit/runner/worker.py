@@ -6,13 +6,14 @@ from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
+from ..datasets.frame_files import FrameFiles
 from ..errors import InputError, UsageError, listing
 from ..plugins import Instance
 from ..plugins.inprocess import InProcess
 from ..plugins.instances import Launcher
 from ..plugins.loading import import_folders
 from ..plugins.processes import Process
-from ..plugins.reads import FrameFiles, named_files, native_files
+from ..plugins.reads import named_files, native_files
 from ..regions import Trajectory, format_trajectory
 from ..results import format_run
 from ..tracking import Session, run_protocol
@@ -87,7 +88,7 @@ class Worker:
             else:
                 instance.close()
         outcome.reads = process.reads.collect(files.paths if files else ())
-        outcome.frames = (files.stamp, files.digest) if files else outcome.frames
+        outcome.frames = (files.stamp, files.digest) if files and files.digest else outcome.frames
         self._compare_with_script(job, outcome)
         while len(self._kept) > MOST_KEPT:
             self._close_oldest()
