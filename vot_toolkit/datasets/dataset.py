@@ -74,10 +74,6 @@ class Dataset:
         }
 
     @property
-    def whole(self) -> dict[str, int]:
-        return self.all_lengths
-
-    @property
     def name(self) -> str:
         return self.preset.title if self.preset and not self.preset.family else self.path.name
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import closing, nullcontext
 from typing import Protocol
 
+from ..datasets import CHANNELS
 from ..datasets.frame_files import FrameFiles
 from ..errors import InputError, listing, refuse
 from ..plugins import Spec
@@ -84,7 +85,7 @@ def _frame_problems(surveys: list[Survey]) -> list[str]:
     needed = dict.fromkeys(
         (
             series.job.video,
-            None if survey.traits.channels == ("all",) else survey.traits.channels or ("color",),
+            CHANNELS if survey.traits.channels == ("all",) else survey.traits.channels or ("color",),
         )
         for survey in surveys
         for series in survey.series

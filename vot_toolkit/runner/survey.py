@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-import msgspec
-
 from ..datasets import Sequence
 from ..errors import InputError
 from ..plugins import Traits
@@ -130,12 +128,9 @@ class Survey:
 
     def recheck(self, pool: Pool, made: list[Stored]) -> str:
         """Whether the tracker changed while these runs were made. If so, gives what to tell the user."""
-        reads = {path: content for run in made if run.record for path, content in run.record.reads.items()}
-        assert made[0].record
-        if changed := self.fingerprints.tracker_changes(
-            msgspec.structs.replace(made[0].record, reads=reads), again=True
-        ):
-            return f"{changed[0]} changed while it ran, so the same command will redo its runs."
+        for record in {str(run.record.reads): run.record for run in made if run.record}.values():
+            if changed := self.fingerprints.tracker_changes(record, again=True):
+                return f"{changed[0]} changed while it ran, so the same command will redo its earlier runs."
         if len(made) > 1 and not self.traits.reusable:
             with suppress(ReplayError):
                 if change := self._replay(Replays(pool, self.fingerprints), made[:1]).change:
