@@ -167,7 +167,10 @@ class ReportArguments(ScoreArguments, ReportOptions, total=False):
 
 
 class FilmstripOptions(SelectionOptions, TrackerStyleOptions, total=False):
-    sequence: Annotated[str | None, Option("NAME", "the sequence to draw on")]
+    sequence: Annotated[
+        Iterable[str] | str | None,
+        Option("NAME[:FRAMES][@RUN]", "the sequence to draw on, or a video with all its targets"),
+    ]
     frames: Annotated[
         Names, Option("0,40,100-120", "counted from 0 (default: all, or 8 in a filmstrip)", commas=True)
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from .arguments import PathLike, with_defaults
 from .datasets import Dataset
 from .errors import InputError, listing
 from .options import FilmstripOptions, RenderOptions, StyleOptions
-from .reporting.clip import Clip, read_clip
+from .reporting.clip import Excerpt, read_clip
 from .reporting.style import Report, Style
 from .results import folder_name, home_folder
 from .results.store import dataset_folder
@@ -31,14 +32,18 @@ def figure(
     *,
     columns: int = 1,
     sequence: str | None = None,
+    attribute: str | None = None,
     footnote: bool = True,
     **options: Unpack[StyleOptions],
 ) -> Figure:
-    """Draw one of a report's figures, such as "ranking" or a `sequence`'s "timeline", to edit or save."""
+    """Draw one of a report's figures, such as "ranking", to edit or save.
+
+    A "timeline" takes a `sequence`. A curve over thresholds, such as "success", may take an `attribute`.
+    """
     from .reporting.figures import draw_figure
 
     report = Report(comparison, Style.from_options(with_defaults(StyleOptions, options)))
-    return draw_figure(report, name, columns, sequence, footnote)
+    return draw_figure(report, name, columns, sequence, attribute, footnote)
 
 
 def filmstrip(
@@ -51,8 +56,8 @@ def filmstrip(
     from .reporting.figures.filmstrip import draw_filmstrip
 
     options = with_defaults(FilmstripOptions, options)
-    clip, frames = _clip(*open_inputs(dataset, results, options["preset"]), trackers, options)
-    return draw_filmstrip(clip, frames, options["columns"], options["zoom"])
+    excerpts = _excerpts(*open_inputs(dataset, results, options["preset"]), trackers, options)
+    return draw_filmstrip(excerpts, options["columns"], options["zoom"])
 
 
 def render(
@@ -61,42 +66,55 @@ def render(
     trackers: Iterable[str] | str = (),
     **options: Unpack[RenderOptions],
 ) -> Path:
-    """Draw trackers on a sequence, as a video or a filmstrip by the suffix of `out`, and return the path."""
+    """Draw trackers on sequences, as a video or a filmstrip by the suffix of `out`, and return the path."""
     from .reporting.figures.export import DPI
     from .reporting.figures.filmstrip import draw_filmstrip
     from .reporting.video import CODECS, write_video
 
     options = with_defaults(RenderOptions, options)
     data, folder = open_inputs(dataset, results, options["preset"])
-    clip, frames = _clip(data, folder, trackers, options)
+    excerpts = _excerpts(data, folder, trackers, options)
     path = home_folder(options["out"], "reports", dataset_folder(data))
     if not options["out"] or path.is_dir():
-        path /= f"{folder_name(clip.sequence.name)}.mp4"
+        path /= "filmstrip.pdf" if excerpts[1:] else f"{folder_name(excerpts[0].clip.video.name)}.mp4"
     if path.suffix.lower() not in (*CODECS, *_FIGURE_SUFFIXES):
         raise InputError(
             f"{path.name} must end in {listing(CODECS)} for a video, "
             f"or {listing(_FIGURE_SUFFIXES)} for a filmstrip."
         )
+    if excerpts[1:] and path.suffix.lower() in CODECS:
+        raise InputError(f"A video shows one sequence. For several, make a filmstrip: --out {path.stem}.pdf.")
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix.lower() in CODECS:
-        write_video(clip, frames, path, options["fps"])
+        write_video(*excerpts[0], path, options["fps"])
     else:
-        draw_filmstrip(clip, frames, options["columns"], options["zoom"]).savefig(path, dpi=DPI)
+        draw_filmstrip(excerpts, options["columns"], options["zoom"]).savefig(path, dpi=DPI)
     return path
 
 
-def _clip(
+def _excerpts(
     dataset: Dataset, results: Path, trackers: Iterable[str] | str, options: FilmstripOptions
-) -> tuple[Clip, list[int] | None]:
-    """Read what is to be drawn. The frames are None unless some were chosen."""
-    if options["sequence"] is None and len(dataset) > 1:
-        raise InputError(f"Choose one with --sequence: {listing((one.name for one in dataset), 20)}.")
-    clip = read_clip(
-        dataset.select([options["sequence"] or dataset[0].name]),
-        results,
-        [trackers] if isinstance(trackers, str) else list(trackers),
-        *wanted_experiment(options),
-        options["run"],
-        Style.from_options(options),
-    )
-    return clip, None if options["frames"] is None else clip.frames(options["frames"])
+) -> list[Excerpt]:
+    """Read what is to be drawn on each of the chosen sequences."""
+    trackers, chosen = [trackers] if isinstance(trackers, str) else list(trackers), options["sequence"]
+    style, excerpts = Style.from_options(options), []
+    for text in [chosen] if isinstance(chosen, str) else list(chosen or [""]):
+        name, frames, run = _parse_sequence(text, dataset)
+        selected = dataset.select([name]) if name else dataset
+        for video in selected.videos if len(selected.videos) == 1 else ():
+            if problem := video.frame_problem():
+                bare = f"{video.name} has annotations but no frames to draw on."
+                raise InputError(problem if video.channels else bare)
+        run = options["run"] if run is None else run
+        clip = read_clip(selected, results, trackers, *wanted_experiment(options), run, style)
+        wanted = frames or options["frames"]
+        excerpts.append(Excerpt(clip, None if wanted is None else clip.frames(wanted)))
+    return excerpts
+
+
+def _parse_sequence(text: str, dataset: Dataset) -> tuple[str, str | None, int | None]:
+    """Split NAME:FRAMES@RUN, in which the frames and the run may be left out."""
+    parts = re.fullmatch(r"(.+?)(?::([^:@]+))?(?:@(\d{1,9}))?", text)
+    if not parts or any(text in (sequence.name, sequence.video) for sequence in dataset):
+        return text, None, None
+    return parts[1], parts[2], int(parts[3]) if parts[3] else None

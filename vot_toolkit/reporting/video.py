@@ -2,69 +2,103 @@
 
 import math
 import tempfile
+from fractions import Fraction
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import av
 import cv2
 import numpy as np
 
 from ..errors import InputError
-from .clip import Clip
+from .clip import Clip, footnote
 from .figures.export import pixels
 from .figures.fonts import Fonts
 from .figures.sheet import FigureLayout, Margins, paper_style
 from .outlines import halo
 
-CODECS = {".mp4": "mp4v", ".webm": "VP80", ".avi": "MJPG"}
-"""The codecs that OpenCV's wheels can write, by the file's suffix."""
+
+class Codec(NamedTuple):
+    name: str
+    pixel_format: str
+    options: dict[str, str]
+
+
+CODECS = {
+    ".mp4": Codec("h264", "yuv420p", {"crf": "20", "preset": "veryfast"}),
+    ".webm": Codec("libvpx-vp9", "yuv420p", {"crf": "28", "b": "0", "deadline": "realtime", "cpu-used": "8"}),
+    ".avi": Codec("mjpeg", "yuvj420p", {"qmin": "3", "qmax": "3"}),
+}
+"""The codec for each suffix. Browsers play the first two."""
 _NARROWEST, _STATUS = 480, 11
-"""The least width in pixels, and the height in points of the line that counts the frames."""
+"""The least width of a channel in pixels, and the height in points of the line that counts the frames."""
+_BT601 = 6
+"""FFmpeg's number for the colour matrix that it converts by. Untold, browsers take another for HD."""
 
 
 def write_video(clip: Clip, frames: list[int] | None, path: Path, fps: float) -> None:
-    """Write each frame above a band with its number and the legend. The file appears once it is complete."""
+    """Write the channels side by side, above a band with the frame's number and the legend.
+
+    The file appears once it is complete.
+    """
     if not 1 <= fps <= 240:
         raise InputError(f"A video has 1 to 240 frames a second, not {fps:g}.")
-    zoom = math.ceil(_NARROWEST / clip.sequence.size[0])
-    width, height = (2 * math.ceil(zoom * side / 2) for side in clip.sequence.size)  # codecs need even sides
-    band, point = _band(clip, width)
+    zoom = math.ceil(_NARROWEST / clip.size[0])
+    width, height = (2 * math.ceil(zoom * side / 2) for side in clip.size)  # codecs need even sides
+    band, point = _band(clip, width * len(clip.channels))
+    codec = CODECS[path.suffix.lower()]
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, f"video{path.suffix.lower()}")
-        codec = cv2.VideoWriter.fourcc(*CODECS[draft.suffix])
-        writer = cv2.VideoWriter(str(draft), codec, fps, (width, height + len(band)))
-        if not writer.isOpened():
-            raise InputError(f"This build of OpenCV cannot write {draft.suffix} files. Try .avi.")
-        try:
-            for frame in frames or range(len(clip.sequence)):
-                picture = _picture(clip, frame, (width, height), point)
-                status = _status(clip, frame, band.copy(), point)
-                writer.write(cv2.cvtColor(np.vstack([picture, status]), cv2.COLOR_RGB2BGR))
-        finally:
-            writer.release()
+        draft = Path(folder, f"video{path.suffix.lower()}").absolute()
+        # With its index first, an MP4 file plays while it loads.
+        with av.open(str(draft), "w", container_options={"movflags": "faststart"}) as container:
+            stream: Any = container.add_stream(
+                codec.name, Fraction(fps).limit_denominator(1001), codec.options
+            )
+            stream.width, stream.height = band.shape[1], height + len(band)
+            stream.pix_fmt, stream.codec_context.colorspace = codec.pixel_format, _BT601
+            for frame in frames or range(len(clip.video)):
+                pictures = [
+                    _picture(clip, frame, n, (width, height), point) for n in range(len(clip.channels))
+                ]
+                whole = np.vstack([np.hstack(pictures), _status(clip, frame, band.copy(), point)])
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(whole, "rgb24")))
+            container.mux(stream.encode())
         draft.replace(path)
 
 
 def _band(clip: Clip, width: int) -> tuple[np.ndarray, float]:
     """The legend as RGB, and how many pixels a point of it takes."""
-    fonts = Fonts([clip.note, *(appearance.label for appearance in clip.answers)])
+    note = footnote([clip])
+    fonts = Fonts([note, *(appearance.label for appearance in clip.answers)])
     with paper_style(fonts):
-        layout = FigureLayout(fonts, 1 if width < 900 else 2, clip.note)
+        layout = FigureLayout(fonts, 1 if width < 900 else 2, note)
         legend = [(appearance, "") for appearance in clip.answers]
         layout.axes(_STATUS, Margins(0, 0, 0, 0), "", legend, aside=False).set_axis_off()
         image = pixels(layout.figure, 72 * width / layout.width)
     return np.asarray(image.resize((width, image.height + image.height % 2))), width / layout.width
 
 
-def _picture(clip: Clip, frame: int, size: tuple[int, int], point: float) -> np.ndarray:
-    image = clip.sequence.image(frame)
-    picture, zoom = cv2.resize(image, size), np.divide(size, image.shape[1::-1])
-    for appearance, ring in clip.outlines(frame):
-        corners, thick = (
-            [(ring * zoom).round().astype(np.int32)],
-            round(point * (1.6 if appearance.highlighted else 1)),
-        )
+def _picture(clip: Clip, frame: int, channel: int, size: tuple[int, int], point: float) -> np.ndarray:
+    picture = cv2.resize([*clip.channels.values()][channel].read(frame), size)
+    shapes, zoom = clip.shapes(frame, channel), np.divide(size, clip.size)
+    for appearance, _, rings, _ in shapes:
+        corners = [(ring * zoom).round().astype(np.int32) for ring in rings]
+        thick = round(point * (1.6 if appearance.highlighted else 1))
         cv2.polylines(picture, corners, True, _rgb(halo(appearance.colour)), thick + 2, cv2.LINE_AA)
         cv2.polylines(picture, corners, True, _rgb(appearance.colour), thick, cv2.LINE_AA)
+    for shape in shapes:
+        if shape.target:
+            _label(picture, shape.target, shape.corner * zoom, shape.appearance.colour, point)
     return picture
+
+
+def _label(picture: np.ndarray, text: str, centre: np.ndarray, colour: str, point: float) -> None:
+    """Write a target's id on a patch of its line's colour."""
+    font = cv2.FONT_HERSHEY_SIMPLEX, point / 5.5
+    width, height = cv2.getTextSize(text, *font, 1)[0]
+    x, y = (centre + np.array([-width, height]) / 2).round().astype(int).tolist()
+    cv2.rectangle(picture, (x - 1, y - height - 2), (x + width + 1, y + 2), _rgb(colour), cv2.FILLED)
+    cv2.putText(picture, text, (x, y), *font, _rgb(halo(colour)), 1, cv2.LINE_AA)
 
 
 def _status(clip: Clip, frame: int, band: np.ndarray, point: float) -> np.ndarray:

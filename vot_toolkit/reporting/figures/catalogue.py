@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from ...errors import lookup
+from ...errors import InputError, lookup
 from ..style import Report
 from ..timelines import by_disagreement
-from . import curves, radar, rows, scatter, sequences
+from . import curves, panels, radar, rows, scatter, sequences
 from .fonts import Fonts
 from .sheet import Drawing, Sheet, paper_style
 
@@ -65,6 +65,20 @@ def catalogue(report: Report) -> dict[str, FigureKind]:
             FigureKind("Share of frames missed", partial(rows.ranking, key="missed_share")),
         ),
         ("attributes", report.attributes, FigureKind("Attributes", radar.attributes)),
+        (
+            "attributes_scaled",
+            len(report.attributes) in radar.SPOKES and report.entries[1:],
+            FigureKind("Attributes, each on its own scale", partial(radar.attributes, scaled=True)),
+        ),
+        *(
+            (
+                f"{key}_by_attribute",
+                panels.attributes_with(report, key),
+                FigureKind(f"{labels.title}s by attribute", partial(panels.by_attribute, key=key), wide=True),
+            )
+            for key, labels in by_threshold.items()
+            if labels.measure == report.ranking.key
+        ),
         ("parameters", report.parameter_values, FigureKind("Each parameter's effect", rows.parameters)),
         ("sequences", True, FigureKind("Trackers by sequence", sequences.heat_map, wide=True)),
     ]
@@ -85,7 +99,9 @@ def fonts_for(report: Report) -> Fonts:
     return Fonts([report.provenance, *names, *labels, *report.attributes])
 
 
-def draw_figure(report: Report, name: str, columns: int, sequence: str | None, footnote: bool) -> Figure:
+def draw_figure(
+    report: Report, name: str, columns: int, sequence: str | None, attribute: str | None, footnote: bool
+) -> Figure:
     """Draw one figure. The "timeline" is of `sequence`, or else of that on which trackers differ most."""
     plots, fonts = catalogue(report), fonts_for(report)
     if report.entries:
@@ -93,5 +109,10 @@ def draw_figure(report: Report, name: str, columns: int, sequence: str | None, f
             report.comparison.dataset[sequence or by_disagreement(report)[0]].name
         )
     plot = lookup("figure for this comparison", name, plots)
+    if attribute is not None:
+        lookup("attribute", attribute, dict.fromkeys(report.attributes))
+        if name in _OWN_FIGURE or attribute not in panels.attributes_with(report, name):
+            raise InputError(f"The figure '{name}' cannot be drawn for one attribute.")
+        plot = plot._replace(draw=partial(curves.threshold_curves, key=name, attribute=attribute))
     with paper_style(fonts):
         return plot.draw(Sheet(report, fonts, columns, footnote)).figure

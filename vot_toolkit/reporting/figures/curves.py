@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 
 from ...analysis import Curve, choose_conventions
 from ...analysis.conventions import Plot
-from ..style import Report, number
+from ..style import Entry, Report, number
 from ..tables import CsvRow
-from .sheet import GRID, MUTED, NOTE, Drawing, Margins, Sheet, line_style, point_style, scale
+from .sheet import GRID, MUTED, NOTE, TEXT, Drawing, Margins, Sheet, line_style, point_style, scale
 
 
 class ThresholdLabels(NamedTuple):
@@ -60,10 +60,12 @@ def eao_curves(sheet: Sheet) -> Drawing:
     return Drawing(sheet.figure, _plot(sheet, axes, curves, "length", "expected_overlap"))
 
 
-def threshold_curves(sheet: Sheet, key: str) -> Drawing:
-    _, across, up, measure = threshold_labels(sheet.report, key)
-    curves = [entry.tracker.curves[key] for entry in sheet.report.drawn]
-    axes = _axes(sheet, measure, f"Brackets give {_meaning(sheet.report, key, measure)}.")
+def threshold_curves(sheet: Sheet, key: str, attribute: str | None = None) -> Drawing:
+    """Draw the curves of the whole dataset, or those of one attribute."""
+    report, (_, across, up, measure) = sheet.report, threshold_labels(sheet.report, key)
+    trackers = [entry.tracker for entry in report.drawn]
+    curves = [(one.attribute_curves[attribute] if attribute else one.curves)[key] for one in trackers]
+    axes = _axes(sheet, measure, f"Brackets give {meaning(report, key, measure)}.", attribute)
     scale(axes.xaxis, across, 0, curves[0].x[-1])
     scale(axes.yaxis, up, 0, 1.02)
     return Drawing(sheet.figure, _plot(sheet, axes, curves, "threshold", key))
@@ -89,7 +91,7 @@ def precision_recall(sheet: Sheet) -> Drawing:
     return Drawing(sheet.figure, csv_rows)
 
 
-def _meaning(report: Report, curve: str, measure: str) -> str:
+def meaning(report: Report, curve: str, measure: str) -> str:
     """Say how the measure is read off the curve, which depends on the convention."""
     comparison = report.comparison
     convention = choose_conventions(comparison.convention, comparison.protocol, comparison.dataset.preset)[0]
@@ -98,12 +100,27 @@ def _meaning(report: Report, curve: str, measure: str) -> str:
     return "the area under the curve" if isinstance(plot.summary, str) else f"the value at {plot.summary:g}"
 
 
-def _axes(sheet: Sheet, key: str, note: str) -> Axes:
+def ranked(report: Report, key: str, attribute: str | None) -> list[tuple[Entry, float | None]]:
+    """The drawn entries with their scores in a measure, on an attribute or overall. The highest is first."""
+    scores = [
+        (e, (e.tracker.attributes[attribute] if attribute else e.tracker.scores)[key]) for e in report.drawn
+    ]
+    return sorted(scores, key=lambda pair: -(pair[1] or 0))
+
+
+def attribute_title(report: Report, attribute: str) -> str:
+    """The attribute's name and, in brackets, the number of its videos."""
+    return f"{attribute.replace('_', ' ')} ({report.comparison.attributes[attribute].videos})"
+
+
+def _axes(sheet: Sheet, key: str, note: str, attribute: str | None = None) -> Axes:
     """Make the axes, with a legend in the order of this measure."""
-    measure = sheet.report.measures[key]
-    entries = sorted(sheet.report.drawn, key=lambda entry: -(entry.score(measure) or 0))
-    legend = [(entry, f" [{number(entry.score(measure), measure)}]") for entry in entries]
-    return sheet.axes(sheet.plot_height, Margins(right=26 if key == "f_score" else 7), note, legend)
+    report, margins = sheet.report, Margins(right=26 if key == "f_score" else 7, top=14 if attribute else 5)
+    legend = [(e, f" [{number(score, report.measures[key])}]") for e, score in ranked(report, key, attribute)]
+    axes = sheet.axes(sheet.plot_height, margins, note, legend)
+    if attribute:
+        axes.set_title(sheet.fonts.printable(attribute_title(report, attribute)), size=TEXT, pad=4)
+    return axes
 
 
 def _plot(sheet: Sheet, axes: Axes, curves: list[Curve], across: str, up: str) -> list[CsvRow]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from ...analysis import Measure
 from ..style import Entry, heading, number
 from ..tables import CsvRow, attribute_csv_rows, difference_row, score_row
 from .sheet import GRID, INK, MUTED, SMALL, Drawing, Margins, Sheet, padded, point_style, scale
@@ -19,7 +20,7 @@ def ranking(sheet: Sheet, key: str | None = None) -> Drawing:
     spans = np.array([[r.get(measure.key + end) for end in ("", "_low", "_high")] for r in csv_rows], float)
     note = "Too few sequences for intervals." if np.isnan(spans[:, 1]).all() else "Bars are 95% intervals."
     axes = _error_bars(sheet, report.drawn, spans, [number(r[measure.key], measure) for r in csv_rows], note)
-    _scale(sheet, axes, heading(measure), spans)
+    _scale(sheet, axes, measure, spans)
     return Drawing(sheet.figure, csv_rows)
 
 
@@ -41,7 +42,7 @@ def ablation(sheet: Sheet) -> Drawing:
     )
     axes = _error_bars(sheet, entries, spans, texts, note)
     axes.axvline(0, color=INK, linewidth=0.6)
-    _scale(sheet, axes, f"Change in {heading(measure)}", np.append(spans, 0))
+    scale(axes.xaxis, f"Change in {heading(measure)}", *padded(np.append(spans, 0)), _ticks(sheet))
     return Drawing(sheet.figure, csv_rows)
 
 
@@ -69,7 +70,7 @@ def parameters(sheet: Sheet) -> Drawing:
         axes.plot(means[rows], places[rows], color=INK, linewidth=0.8, marker="|", markersize=9, zorder=2.5)
         if rows[0]:
             axes.axhline(places[rows[0] - 1 : rows[0] + 1].mean(), color=MUTED, linewidth=0.4)
-    _scale(sheet, axes, heading(measure), [*means, *(score for *_, score in points)])
+    _scale(sheet, axes, measure, [*means, *(score for *_, score in points)])
     csv_rows: list[CsvRow] = [
         {"tracker": entry, "setting": labels[row], measure.key: score, "mean": means[row]}
         for row, entry, score in points
@@ -85,7 +86,7 @@ def attribute_rows(sheet: Sheet) -> Drawing:
         for entry in report.drawn
     ]
     axes, _ = _dots(sheet, report.attributes, points, "")
-    _scale(sheet, axes, heading(measure), [score for *_, score in points])
+    _scale(sheet, axes, measure, [score for *_, score in points])
     return Drawing(sheet.figure, attribute_csv_rows(report))
 
 
@@ -130,5 +131,10 @@ def _dots(
     return axes, places
 
 
-def _scale(sheet: Sheet, axes: Axes, label: str, values: Sequence[float | None] | np.ndarray) -> None:
-    scale(axes.xaxis, label, *padded(values), max(3, int(sheet.plot_width // 32)))
+def _scale(sheet: Sheet, axes: Axes, measure: Measure, values: Sequence[float | None] | np.ndarray) -> None:
+    possible = 0, 1 if measure.share else np.inf
+    scale(axes.xaxis, heading(measure), *padded(values), _ticks(sheet), possible=possible)
+
+
+def _ticks(sheet: Sheet) -> int:
+    return max(3, int(sheet.plot_width // 32))

@@ -239,11 +239,24 @@ def line_style(entry: Appearance, **changes: Any) -> dict[str, Any]:
     )
 
 
-def scale(axis: Any, label: str, low: float, high: float, steps: int = 6, integer: bool = False) -> None:
-    """Give an axis its label, limits, round ticks and grid."""
+def scale(
+    axis: Any,
+    label: str,
+    low: float,
+    high: float,
+    steps: int = 6,
+    integer: bool = False,
+    possible: tuple[float, float] = (-math.inf, math.inf),
+) -> None:
+    """Give an axis its label, limits, round ticks and grid. Only `possible` values get a tick."""
     ticks = np.array(MaxNLocator(steps, steps=[1, 2, 5, 10], integer=integer).tick_values(low, high))
     digits = max(0, -math.floor(math.log10(ticks[1] - ticks[0]) + 1e-9))
-    ticks = ticks[(ticks >= low - 1e-9) & (ticks <= high + 1e-9)].round(digits) + 0.0
+    ticks = (
+        ticks[(ticks >= max(low, possible[0]) - 1e-9) & (ticks <= min(high, possible[1]) + 1e-9)].round(
+            digits
+        )
+        + 0.0
+    )
     axis.set_ticks(ticks, [f"{tick:.{digits}f}".replace("-", "−") for tick in ticks])
     axis.axes.set(**{f"{axis.axis_name}lim": (low, high), f"{axis.axis_name}label": label})
     axis.grid(True)
