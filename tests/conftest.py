@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,12 @@ def real_sequences(shared, tmp_path_factory):
     for sequence in [*shared.glob("sequences/vot/*"), *shared.glob("sequences/otb/*")]:
         (folder / sequence.name).symlink_to(sequence, target_is_directory=True)
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)

@@ -69,15 +69,6 @@ def comparison(root):
     return vot_toolkit.score(root / "data", root / "results")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
-
-
 def test_every_figure_comes_in_every_form_and_every_link_leads_to_a_file(root, report):
     figures = {path.stem for path in (report / "figures").glob("*.csv")}
     assert figures > {"ranking", "ablation", "eao_curves", "accuracy_robustness", "attributes", "sequences"}
