@@ -10,6 +10,7 @@ from .datasets import Dataset
 from .errors import InputError, unknown
 from .options import EvaluateArguments, ResourceOptions, TuneArguments
 from .plugins import Spec
+from .privacy import secrets_in, without_secrets
 from .protocols import PROTOCOLS
 from .results import home_folder
 from .results.store import dataset_folder
@@ -78,5 +79,6 @@ def run_and_score(
         comparison = Comparison(
             dataset, settings.name, realtime, convention.name, notes=[note] if finished else []
         )
-    comparison.problems[:0] = failed.values()
+    secrets = [secret for spec in specs for secret in secrets_in(spec.params)]
+    comparison.problems[:0] = [without_secrets(problem, secrets) for problem in failed.values()]
     return comparison

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ..datasets import Dataset, Sequence
 from ..errors import InputError, listing
+from ..privacy import secrets_in, without_secrets
 from ..protocols import PROTOCOLS, Protocol
 from ..regions import Kind, Trajectory
 from ..results import Record, Run, RunFile, RunSet
@@ -90,7 +91,9 @@ def _files_of(
     files = run_set.runs.get(sequence.name, [])
     unfinished = records.keys() - {file.beside(RECORD) for file in files if records}
     for name in sorted(unfinished):
-        reason = record.error if (record := records[name]) and record.error else "it was interrupted"
+        reason, record = "it was interrupted", records[name]
+        if record and record.error:
+            reason = without_secrets(record.error, secrets_in(record.parameters))
         stem = name.rpartition("/")[2].removesuffix(RECORD)
         problems.append(f"The run {stem} did not finish ({reason}). Evaluate it again.")
     if sequence.name in run_set.faults:

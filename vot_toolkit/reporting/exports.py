@@ -8,16 +8,18 @@ import numpy as np
 
 from ..analysis import Comparison
 from ..arguments import readable
+from ..privacy import public_names
+from .redaction import Redactor
 
 
-def scores_json(scored: Comparison | list[Comparison]) -> str:
+def scores_json(scored: Comparison | list[Comparison], shared: bool = False) -> str:
+    """Format scores as JSON without secrets. A file that is `shared` has no absolute paths either."""
     import msgspec
 
     content = [one.to_dict() for one in scored] if isinstance(scored, list) else scored.to_dict()
-    return (
-        msgspec.json.format(readable(json.dumps(content, allow_nan=False, ensure_ascii=False)), indent=1)
-        + "\n"
-    )
+    redactor = Redactor(scored if isinstance(scored, list) else [scored], paths=not shared)
+    text = json.dumps(redactor.content(content), allow_nan=False, ensure_ascii=False)
+    return msgspec.json.format(readable(text), indent=1) + "\n"
 
 
 def csv_text(text: str) -> str:
@@ -31,7 +33,9 @@ def write_overlaps(comparisons: list[Comparison], path: Path) -> None:
         table = csv.writer(file)
         table.writerow(["convention", "tracker", "sequence", "run", "frame", "overlap", "failure"])
         for comparison in comparisons:
-            for name, tracker in comparison.trackers.items():
+            names = public_names(comparison.trackers, paths=True)
+            for tracker in comparison.trackers.values():
+                name = names[tracker.name]
                 for run in (run for runs in tracker.runs.values() for run in runs):
                     key = comparison.convention, csv_text(name), csv_text(run.sequence.name), run.file.number
                     overlaps = run.overlaps
