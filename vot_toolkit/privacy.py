@@ -28,10 +28,10 @@ _SECRET_FORMS = re.compile(
 _SEPARATOR = r"(?:[/\\]+|%2F|%5C)"  # a result folder's name has the slashes of a variant's name escaped
 _ROOT = rf"(?:file://+|[A-Za-z](?::|%3A){_SEPARATOR}|~?(?:/(?!/)|%2F)|\\\\+)(?=[\w.@~$(-])"
 _BEFORE_PATH = r"""(?<![^\s'"`=(\[{,:;])"""
-_WORD = r"""[^\s/\\'",:=]+"""
+_FOLDER = r"""(?:[^\s/\\'",:=]+|[\w()&+-]+(?: [\w()&+-]+){1,2})"""
 _PATH = re.compile(
     rf"""(?<=['"]){_ROOT}[^'"\n]*(?=['"])"""
-    rf"""|{_BEFORE_PATH}{_ROOT}(?:{_WORD}(?: {_WORD}){{0,2}}?{_SEPARATOR})*[^\s/\\'",:;=)\]}}]*"""
+    rf"""|{_BEFORE_PATH}{_ROOT}(?:{_FOLDER}{_SEPARATOR})*[^\s/\\'",:;=)\]}}]*"""
 )
 """A path in quotes, or else one whose folders' names have at most three words."""
 _MOST_PARTS = 8
