@@ -39,7 +39,8 @@ def test_a_video_has_every_frame_and_the_reports_colours(root, tmp_path):
     path = tmp_path / "reports" / "data" / "s.mp4"
     assert done.stdout.strip() == str(path) and list(path.parent.iterdir()) == [path]
     with av.open(path) as video:
-        assert (video.streams.video[0].name, video.streams.video[0].pix_fmt) == ("h264", "yuv420p")
+        codec = video.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
     frames = decoded(path)
     assert len(frames) == 12
     zoom = frames[0].shape[1] // 121

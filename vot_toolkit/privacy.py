@@ -87,7 +87,7 @@ def value_without_paths(value: str, parts: int = 1) -> str:
 
 
 def parts_to_tell_apart(texts: Iterable[str]) -> int:
-    """The fewest parts of their paths by which these texts stay distinct, as `a/best.pth` and `b/best.pth`."""
+    """The fewest parts of their paths that keep these texts distinct: 2 for a/best.pth and b/best.pth."""
     texts = set(texts)
     counts = [len({value_without_paths(text, parts) for text in texts}) for parts in range(1, _MOST_PARTS)]
     return counts.index(max(counts)) + 1

@@ -28,7 +28,7 @@ def write_report(comparison: Comparison, folder: Path, style: Style, workers: in
     """Write the report, unless it is up to date and intact, and return the path of its page."""
     from filelock import FileLock
 
-    report, scores = Report(comparison, style), scores_json(comparison)
+    report, scores = Report(comparison, style), scores_json(comparison, shared=True)
     inputs = _digest_inputs(comparison, scores, style)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / LOCK):  # two commands that share their runs also share this folder

@@ -11,6 +11,8 @@ from ..analysis import Comparison, Difference, Measure, TrackerScores
 from ..analysis.variants import ParameterValue, parameter_values
 from ..arguments import split_names
 from ..errors import InputError, lookup
+from ..privacy import public_names
+from .redaction import public
 
 # From Okabe and Ito's and from Tol's colour-blind-safe schemes. The two lengths share no factor,
 # so 90 trackers get 90 different pairs.
@@ -80,7 +82,8 @@ class Entry(Appearance):
 def choose_appearances(uses_ground_truth: dict[str, bool], style: Style) -> dict[str, Appearance]:
     """Give each tracker an appearance by its name and not its rank, so that all its reports agree."""
     style.check(uses_ground_truth)
-    labels = {name: " ".join(str(style.names.get(name, "")).split()) or name for name in uses_ground_truth}
+    own = public_names(uses_ground_truth)
+    labels = {name: " ".join(str(style.names.get(name, "")).split()) or own[name] for name in own}
     if twice := [label for label, count in Counter(labels.values()).items() if count > 1]:
         raise InputError(f"Two trackers would be shown as '{twice[0]}'. Give each a name of its own.")
     by_name = sorted(labels, key=lambda name: (name not in style.highlight, name.casefold(), name))
@@ -100,6 +103,7 @@ class Report:
     """A comparison in a style: what every table, figure and page is made from."""
 
     def __init__(self, comparison: Comparison, style: Style) -> None:
+        comparison = public(comparison)
         appearances = choose_appearances(
             {name: one.uses_ground_truth for name, one in comparison.trackers.items()}, style
         )

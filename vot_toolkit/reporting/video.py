@@ -22,10 +22,11 @@ class Codec(NamedTuple):
     name: str
     pixel_format: str
     options: dict[str, str]
+    container_options: dict[str, str] | None = None
 
 
 CODECS = {
-    ".mp4": Codec("h264", "yuv420p", {"crf": "20", "preset": "veryfast"}),
+    ".mp4": Codec("h264", "yuv420p", {"crf": "20", "preset": "veryfast"}, {"movflags": "faststart"}),
     ".webm": Codec("libvpx-vp9", "yuv420p", {"crf": "28", "b": "0", "deadline": "realtime", "cpu-used": "8"}),
     ".avi": Codec("mjpeg", "yuvj420p", {"qmin": "3", "qmax": "3"}),
 }
@@ -46,16 +47,14 @@ def write_video(clip: Clip, frames: list[int] | None, path: Path, fps: float) ->
     zoom = math.ceil(_NARROWEST / clip.size[0])
     width, height = (2 * math.ceil(zoom * side / 2) for side in clip.size)  # codecs need even sides
     band, point = _band(clip, width * len(clip.channels))
-    codec = CODECS[path.suffix.lower()]
+    codec, rate = CODECS[path.suffix.lower()], Fraction(fps).limit_denominator(1001)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, f"video{path.suffix.lower()}").absolute()
-        # With its index first, an MP4 file plays while it loads.
-        with av.open(str(draft), "w", container_options={"movflags": "faststart"}) as container:
-            stream: Any = container.add_stream(
-                codec.name, Fraction(fps).limit_denominator(1001), codec.options
-            )
-            stream.width, stream.height = band.shape[1], height + len(band)
-            stream.pix_fmt, stream.codec_context.colorspace = codec.pixel_format, _BT601
+        with av.open(str(draft), "w", container_options=codec.container_options) as container:
+            stream: Any = container.add_stream(codec.name, rate, codec.options)
+            encoder = stream.codec_context
+            encoder.width, encoder.height = band.shape[1], height + len(band)
+            encoder.pix_fmt, encoder.colorspace = codec.pixel_format, _BT601
             for frame in frames or range(len(clip.video)):
                 pictures = [
                     _picture(clip, frame, n, (width, height), point) for n in range(len(clip.channels))

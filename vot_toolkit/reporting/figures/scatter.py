@@ -6,7 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...analysis import Measure
-from ..style import Entry, heading
+from ...errors import listing
+from ..speeds import is_idle
+from ..style import Entry, heading, sentences
 from ..tables import score_row
 from .sheet import Drawing, Margins, Sheet, padded, point_style, scale
 
@@ -37,7 +39,10 @@ def speed(sheet: Sheet) -> Drawing:
     timed = [entry for entry in report.drawn if entry.score(fps)]
     untimed = len(report.drawn) - len(timed)
     note = f"{untimed} of {len(report.drawn)} trackers came without timings." if untimed else ""
-    axes, x, y = _scatter(sheet, timed, fps, report.ranking, note)
+    shown = [entry for entry in timed if not is_idle(entry)] or timed
+    if idle := [f"{entry.label} ({entry.score(fps):,.0f} FPS)" for entry in timed if entry not in shown]:
+        note = sentences(note, f"Off the scale: {listing(idle, 3)}.")
+    axes, x, y = _scatter(sheet, shown, fps, report.ranking, note)
     low, high = padded(np.log10(np.maximum(x, 1e-6)), least=1)
     leading = (1, 2, 5) if high - low < 1.5 * sheet.columns + 0.5 else (1,)
     powers = range(math.floor(low), math.ceil(high) + 1)

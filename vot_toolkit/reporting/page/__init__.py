@@ -88,7 +88,6 @@ def _data(report: Report, found: list[failures.Failure]) -> dict[str, Any]:
         "measures": [{"label": heading(measure), "digits": measure.digits} for measure in measures],
         "trackers": [
             {
-                "name": e.name,
                 "label": e.label,
                 "colour": e.colour,
                 "halo": halo(e.colour),
