@@ -175,5 +175,5 @@ def _answers(
     by_number = {file.number: (file, run) for file, run in zip(files, runs)}
     if number is not None and number not in by_number:
         raise InputError(f"{tracker} has no run {number} on {sequence.name}, only {listing(by_number, 20)}.")
-    _, run = by_number[min(by_number) if number is None else number]
-    return Answers(run.regions, {})
+    file, run = by_number[min(by_number) if number is None else number]
+    return Answers(run.regions, file.failed_answers())
