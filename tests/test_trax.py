@@ -10,9 +10,11 @@ import pytest
 from support import (
     score_json,
     stored_numbers,
+    trajectories,
     vot_run,
     write_red_square,
     write_rows,
+    write_sequence,
     write_tracker,
 )
 
@@ -172,3 +174,94 @@ def test_an_official_workspace_is_evaluated_and_scored_where_it_lies(tmp_path, e
     scores = json.loads(vot_run("score", "--dataset", workspace, "--json", "-").stdout)
     assert scores["trackers"]["Red"]["failures"] == 1
     assert vot_run("pack", "--dataset", workspace, cwd=tmp_path).stdout.strip().endswith("Red-sequences.zip")
+
+
+ECHO = """
+import os, sys
+assert sys.argv[1:] != ["fresh"] or not os.listdir(), "the folder has been used"
+open("state", "w").close()
+print("@@TRAX:hello trax.version=3")
+for line in sys.stdin:
+    box = line.split()[2] if "initialize" in line else box
+    print("@@TRAX:state", box)
+"""
+FOLDER = """
+frames = open("frames_color.txt").read().split()
+offset, region = open("query_obj0.txt").read().split()
+open("output_obj0.txt", "w").write((region + "\\n") * len(frames))
+open("output_obj0_confidence.txt", "w").write("0.5\\n" * len(frames))
+"""
+IN_PYTHON = """
+import os
+class Tracker:
+    def __init__(self, dx): self.dx = float(dx)
+    def init(self, path, new): self.box = new[0]
+    def update(self, path):
+        assert os.path.isfile(path)
+        return (self.box[0] + self.dx, *self.box[1:]), {"confidence": 0.5}
+"""
+
+
+@pytest.fixture
+def diamonds(tmp_path):
+    for name in "ab":
+        write_sequence(tmp_path / "data" / name, [(30, 10, 50, 30, 30, 50, 10, 30)] * 3)
+    for name, source in (("echo", ECHO), ("in_folder", FOLDER), ("in_python", IN_PYTHON)):
+        write_tracker(tmp_path / f"{name}.py", source)
+
+    def run(tracker, *options, status=0):
+        arguments = ["--dataset", "data", "--results", "out", "--no-report", "--tracker", tracker, *options]
+        done = vot_run("evaluate", *arguments, cwd=tmp_path, status=status)
+        return done, {
+            path.split("/")[0]: text.split()[1] for path, text in trajectories(tmp_path / "out").items()
+        }
+
+    return run
+
+
+def test_a_trax_box_tracker_gets_the_enclosing_box_unless_asked(diamonds):
+    assert diamonds(f"trax:{PYTHON} echo.py")[1] == {"echo": "10.0,10.0,40.0,40.0"}
+    assert diamonds(f"trax:{PYTHON} echo.py", "--scale-start-box")[1]["echo"].endswith(",28.2843")
+
+
+def test_every_protocol_of_a_registry_runs_and_a_bad_entry_spoils_only_itself(tmp_path, diamonds):
+    entries = {
+        "Trax": ["protocol = trax", f"command = {PYTHON} echo.py fresh"],
+        "Folder": ["protocol = folderpython", "command = in_folder", "convert = rectangle"],
+        "Python": ["protocol = python", "command = in_python", "convert = rectangle", "arg_dx = 2"],
+        "Slow": [
+            "protocol = trax",
+            "command = sh -c 'echo @@TRAX:hello; read a; echo @@TRAX:state 1; sleep 99'",
+            "timeout = 0.3",
+        ],
+        "Odd": ["protocol = telepathy", "command = x"],
+        "Gone": ["protocol = trax", "command = ./nowhere"],
+    }
+    write_rows(
+        tmp_path / "trackers.ini", [line for name, own in entries.items() for line in (f"[{name}]", *own)]
+    )
+    done, answers = diamonds("trackers.ini", status=1)
+    assert answers == {
+        "Trax": "10.0,10.0,40.0,40.0",
+        "Folder": "10.0,10.0,40.0,40.0",
+        "Python": "12.0,10.0,40.0,40.0",
+    }
+    assert all(
+        text in done.stderr for text in ("no answer in 0.3 s", "Unknown protocol 'telepathy'", "nowhere")
+    )
+    for name in ("Folder", "Python"):
+        assert (tmp_path / f"out/{name}/baseline/a/a_001_confidence.value").read_text().split() == ["0.5"] * 2
+    assert diamonds("trackers.ini", status=1)[0].stderr.count("nothing to do") == 3
+
+
+def test_a_crash_is_quoted_by_its_own_error_and_not_a_destructors(tmp_path, diamonds):
+    source = """
+        class Wrapper:
+            def __del__(self): raise OSError("the handle is closed")
+        wrapper = Wrapper()
+        print("@@TRAX:hello")
+        raise KeyError("backbone")
+        """
+    write_tracker(tmp_path / "crash.py", source)
+    problem = diamonds(f"trax:{PYTHON} crash.py", status=1)[0].stderr.splitlines()[-1]
+    assert "KeyError: 'backbone'" in problem and "handle" not in problem

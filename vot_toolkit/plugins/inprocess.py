@@ -37,12 +37,13 @@ class InProcess(Served):
 
     def entered(self) -> ExitStack:
         """Within it the process is the tracker's. Leaving it puts back what the caller had."""
+        variables = dict(os.environ)
         from threadpoolctl import threadpool_limits
 
         stack, known = _saved_libraries(self._threads), users_modules()
         stack.enter_context(threadpool_limits(self._threads))
         stack.enter_context(redirect_stdout(sys.stderr))
-        stack.callback(self._leave, known, sys.path, os.getcwd())
+        stack.callback(self._leave, known, sys.path, os.getcwd(), variables)
         self._seeding.seed(0)
         sys.meta_path.insert(0, self._seeding)
         sys.path = self._path
@@ -59,8 +60,10 @@ class InProcess(Served):
     def _exchange(self, request: Any) -> Any:
         return self._server.handle(*request)
 
-    def _leave(self, known: dict[str, Any], path: list[str], folder: str) -> None:
-        del os.environ["VOT_RUN_READS"]
+    def _leave(self, known: dict[str, Any], path: list[str], folder: str, variables: dict[str, str]) -> None:
+        for name in os.environ.keys() - variables.keys():
+            del os.environ[name]
+        os.environ.update(variables)
         os.chdir(folder)
         sys.meta_path.remove(self._seeding)
         new = {name.partition(".")[0] for name in users_modules().keys() - known.keys()}

@@ -58,8 +58,10 @@ class Spec:
     """The interpreter of the environment in which the class lives, if that is not ours."""
     interface: str | None = None
     """Whose interface the class has; None to recognise it."""
+    registered: bool = False
+    """It is an entry of `trackers.ini`, so its faults spoil only itself. What follows comes from there."""
     timeout: float | None = None
-    """Its own limit for a frame, in seconds. This and what follows come from `trackers.ini`."""
+    """Its own limit for a frame, in seconds."""
     paths: tuple[Path, ...] = ()
     """Folders that hold its code or its libraries."""
     start_region: str | None = None

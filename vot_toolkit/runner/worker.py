@@ -49,7 +49,7 @@ class Worker:
                 self._run(job, cache_bytes, outcome)
             except InputError as error:
                 outcome.error, outcome.frame = self._stopped or str(error), self._call[0]
-                outcome.bad_usage = isinstance(error, UsageError)
+                outcome.bad_usage = isinstance(error, UsageError) and not job.tracker.registered
                 self._kept.pop(job.tracker.name, None)  # a tracker that has failed may be spoilt
                 if self._process:
                     self._process.end(search=True)

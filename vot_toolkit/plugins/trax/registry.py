@@ -57,6 +57,7 @@ def _spec(entry: dict[str, Any], name: str, folder: Path) -> Spec:
         _group(entry, "arguments", "arg_"),
         name,
         folder,
+        registered=True,
         timeout=float("inf") if timeout is not None and timeout <= 0 else timeout,
         paths=(*paths, *libraries),
         start_region=entry.get("convert") and lookup("convert", str(entry["convert"]).lower(), REGIONS),
