@@ -1,23 +1,21 @@
 """What our records say of how runs were made, and whether they belong together."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import cache
+from weakref import WeakKeyDictionary
 
-from ..datasets import Dataset
+from ..datasets import Dataset, Sequence
 from ..errors import listing
 from ..protocols import PROTOCOLS
 from ..results import Record, RunSet
 from ..results.archives import read_bytes
+from ..results.frame_files import FrameFiles
 from ..results.records import mixture, parse_record
 from ..results.runs import RECORD
 
-_NAMED_SETTINGS = {
-    "convention": "convention",
-    "scale_start_box": "scaling of start boxes",
-    "start_box": "kind of start box",
-    "realtime_rule": "real-time rule",
-}
+_FRAME_FILES: WeakKeyDictionary[Sequence, dict[tuple[str, ...], FrameFiles]] = WeakKeyDictionary()
 
 
 def read_records(run_set: RunSet, sequence: str) -> dict[str, Record | None]:
@@ -52,25 +50,37 @@ def made_under(record: Record) -> str | None:
     return record.protocol.get("convention") if known else None
 
 
+def _start_box(record: Record) -> str:
+    """A record of format 1 says only whether start boxes were scaled."""
+    return record.protocol.get("start_box") or (
+        "scaled" if record.protocol["scale_start_box"] else "enclosing"
+    )
+
+
+_SETTINGS: dict[str, Callable[[Record], str | None]] = {
+    "convention": made_under,
+    "start boxes": _start_box,
+    "real-time rule": lambda record: rate_of(record) and record.protocol.get("realtime_rule", "exact"),
+    "seed": lambda record: None if record.deterministic else record.fingerprint.get("seed"),
+}
+"""The settings that may bear on a comparison, and how to read each from a record."""
+
+
 def differing_settings(records: dict[str, Record]) -> list[str]:
     """A sentence for each setting that is not the same for all of these trackers, given a record of each."""
     notes = []
-    for key, setting in _NAMED_SETTINGS.items():
-        values = {
-            name: made_under(one) if key == "convention" else one.protocol.get(key)
-            for name, one in records.items()
-        }
-        if groups := disagreement(values):
+    for setting, value in _SETTINGS.items():
+        if groups := disagreement({name: value(record) for name, record in records.items()}):
             notes.append(f"The runs differ in their {setting}: {groups}.")
     return notes
 
 
-def disagreement(values: dict[str, Any]) -> str | None:
+def disagreement(values: dict[str, str | None]) -> str | None:
     """Each value with the names that have it, in words; None if those that are known agree."""
     groups = defaultdict(list)
     for name, value in values.items():
         if value is not None:
-            groups[("on" if value else "off") if isinstance(value, bool) else str(value)].append(name)
+            groups[value].append(name)
     return (
         "; ".join(f"{value} for {listing(names)}" for value, names in groups.items())
         if len(groups) > 1
@@ -132,4 +142,37 @@ class Provenance:
         )
 
     def _other_frames(self) -> str | None:
+        """Frames are compared only where the runs may be another dataset's, since it may read them all."""
+        dataset, root = self._dataset, self._run_set.root
+
+        @cache
+        def in_doubt(identity: str, path: str) -> bool:
+            elsewhere = (root / path).exists() and not (root / path).samefile(dataset.path)
+            return elsewhere or identity != dataset.identity
+
+        for sequence in (sequence for sequence in dataset if sequence.channels):
+            for record in filter(None, self._by_sequence[sequence.name].values()):
+                if record.dataset and not record.kept and in_doubt(record.dataset, record.dataset_path):
+                    videos = (video for video in dataset.all_videos if sequence.name in _targets_of(video))
+                    seen = next(videos) if "other targets" in record.fingerprint else sequence
+                    files = _frame_files(seen, tuple(record.channels))
+                    if files.paths and files.differ_from(record):
+                        return (
+                            f"It was run on other frames of {sequence.name} than this dataset has. "
+                            "Evaluate it on this dataset, or give that dataset's own --results."
+                        )
         return None
+
+
+def _targets_of(video: Sequence) -> list[str]:
+    return [target.name or video.name for target in video.targets.values()]
+
+
+def _frame_files(sequence: Sequence, channels: tuple[str, ...]) -> FrameFiles:
+    """The frames in these channels, kept for the next tracker; none if the sequence lacks a channel."""
+    known = _FRAME_FILES.setdefault(sequence, {})
+    if channels not in known:
+        offered = [sequence.frames if name == "color" else sequence.channels.get(name) for name in channels]
+        present = [frames for frames in offered if frames is not None]
+        known[channels] = FrameFiles(present if len(present) == len(channels) else [])
+    return known[channels]
