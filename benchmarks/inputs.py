@@ -135,7 +135,7 @@ def vots_runs(folder: Path, videos: int, frames: int, size: tuple[int, int]) -> 
             ]
             answers = [Kind.START, *(None if gone else mask for mask, gone in zip(answers[1:], unanswered))]
             suffix = f"_{target}" if targets > 1 else ""
-            _write_regions(place / f"groundtruth{suffix}.txt", truth)
+            _write_regions(place / f"groundtruth_{target}.txt", truth)
             _write_regions(folder / f"results/t0/baseline/{name}/{name}{suffix}_001.txt", answers)
         if number % 4 == 0:
             ignored = [_filled(outline) for outline, _ in _wandering_outlines(rng, frames, size)]

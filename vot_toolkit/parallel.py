@@ -26,10 +26,13 @@ def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _prepare, (lambda i: function(items[i]),))
-    chunk = max(len(items) // (_CHUNKS_PER_WORKER * workers), 1)
+    # This process takes a share too, which saves a fork and the pickling of those results.
+    others = [index for index in range(len(items)) if index % workers]
+    pool = ProcessPoolExecutor(workers - 1, get_context("fork"), _prepare, (lambda i: function(items[i]),))
     try:
-        return list(pool.map(_result, range(len(items)), chunksize=chunk))
+        theirs = pool.map(_result, others, chunksize=max(len(others) // (_CHUNKS_PER_WORKER * workers), 1))
+        own = iter([function(item) for item in items[::workers]])
+        return [next(theirs if index % workers else own) for index in range(len(items))]
     except BrokenProcessPool:
         raise InputError(
             "A worker process was killed, perhaps for lack of memory. Try --workers 1."

@@ -14,6 +14,8 @@ RESAMPLES = 2000
 ALPHA = 0.05
 UNSEEN_EVENTS = float(-np.log(ALPHA / 2))
 """An event that is expected 3.7 times still fails to happen in one trial of 40."""
+_BLOCKS = 8
+"""The resamples are scored in so many blocks, whose curves then fit the processor's cache."""
 _WIDEST = 1.3
 """The most by which an interval exceeds Student's. Resamples that hardly vary would make it endless."""
 
@@ -87,8 +89,13 @@ def intervals(
 ) -> dict[str, tuple[float, float]]:
     """The 95% interval of each estimate, by the symmetric bootstrap-t method."""
     measures = [measure for measure in measures if measure.key in found]
-    resampled = compute_all(measures, _OnDemand(lambda key: _draw(counts, by_video[key])))
-    return {m.key: _interval(m, found[m.key], resampled[m.key], counts) for m in measures}
+    # Curves are large, and single precision is enough for them.
+    rows = _OnDemand(lambda key: by_video[key].astype(np.float32 if by_video[key].ndim > 1 else float))
+    blocks = [compute_all(measures, _totals(block, rows)) for block in np.split(counts, _BLOCKS)]
+    return {
+        m.key: _interval(m, found[m.key], np.concatenate([block[m.key] for block in blocks]), counts)
+        for m in measures
+    }
 
 
 def _interval(
@@ -179,9 +186,8 @@ def _wallace(freedom: np.ndarray | int) -> np.ndarray | float:
     return (8 * freedom + 3) / (8 * freedom + 1)
 
 
-def _draw(counts: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Each resample's total. Curves are large, and single precision is enough for them."""
-    return counts @ rows if rows.ndim == 1 else counts.astype(np.float32) @ rows.astype(np.float32)
+def _totals(counts: np.ndarray, by_video: Sums) -> Sums:
+    return _OnDemand(lambda key: counts.astype(by_video[key].dtype, copy=False) @ by_video[key])
 
 
 class _OnDemand(dict[str, np.ndarray]):

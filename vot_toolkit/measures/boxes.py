@@ -28,7 +28,7 @@ class Plot:
     def score(self, curve: np.ndarray) -> np.ndarray:
         """The summary of (..., T) curves. An area is a share of the whole plot."""
         if self.summary == "mean":
-            return curve.mean(axis=-1)
+            return curve.sum(axis=-1) / len(self.thresholds)
         if self.summary == "area":
             return (curve[..., 1:] + curve[..., :-1]).mean(axis=-1) / 2
         return curve[..., self.thresholds.searchsorted(self.summary)]

@@ -49,9 +49,10 @@ def curve_sums(
     numerator, denominator = steps.repeat(edges[1:] - edges[:-1], axis=2)
     numerator /= np.maximum(np.arange(size) - tail_offset, 1.0)
     denominator[:, :2] = 0
+    frames = np.arange(1.0, size)
     for first, length, weight in zip(start.tolist(), np.minimum(lengths, longest).tolist(), weights.T):
         so_far = total[first + 1 : first + length] - total[first]
-        numerator[:, 2 : length + 1] += weight[:, None] * (so_far / np.arange(1, length))
+        numerator[:, 2 : length + 1] += weight[:, None] * (so_far / frames[: length - 1])
     return numerator, denominator
 
 

@@ -1,5 +1,7 @@
 """The quick ways through a file that holds nothing but numbers and one kind of separator."""
 
+import struct
+
 import msgspec
 import numpy as np
 
@@ -19,7 +21,7 @@ def parse_plain(text: str) -> Rows | None:
     data = text.encode()
     if b"," not in data:
         data = data.translate(_BLANKS_AS_COMMAS)
-    return _flags(data) or _small_numbers(data) or _any_numbers(data)
+    return _flags(data) or _whole_numbers(data) or _any_numbers(data)
 
 
 def _flags(data: bytes) -> Rows | None:
@@ -29,22 +31,27 @@ def _flags(data: bytes) -> Rows | None:
     return np.frombuffer(digits, np.uint8) - float(_ZERO), np.ones(len(digits), int)
 
 
-def _small_numbers(data: bytes) -> Rows | None:
-    """Whole numbers of up to four digits, the bulk of the large benchmarks and of masks."""
+def _whole_numbers(data: bytes) -> Rows | None:
+    """Whole numbers of up to eight digits, which are the bulk of the large benchmarks and of masks."""
     if len(data) < _LONG or data.translate(None, b"0123456789,\n"):
         return None
     codes = np.frombuffer(b"\n\n\n\n\n%b\n" % data, np.uint8)
     is_digit = codes >= _ZERO
-    # At each byte, the number that its run of digits has spelled so far: two digits, then four.
+    if not (is_digit[5:] | is_digit[4:-1]).all():
+        return None  # a field is empty
+    # At each byte, the number that its last digits spell: first two of them, then four.
     spelled = ((codes - _ZERO) * is_digit).astype(np.int16)
     spelled[1:] += 10 * spelled[:-1] * is_digit[1:]
     pair = is_digit[2:] & is_digit[1:-1]
     spelled[2:] += 100 * spelled[:-2] * pair
-    if not (is_digit[5:] | is_digit[4:-1]).all() or (pair[2:] & pair[:-2] & is_digit[:-4]).any():
-        return None  # an empty field, or a longer number
     separators = np.flatnonzero(~is_digit[5:])
-    ends = np.flatnonzero(codes[5:][separators] == _NEWLINE)
-    return spelled[4:][separators].astype(float), ends - np.concatenate([[-1], ends[:-1]])
+    values = spelled[4:].take(separators).astype(float)
+    if (fifth := pair[2:] & pair[:-2] & is_digit[:-4]).any():
+        if (fifth[4:] & fifth[:-4]).any():
+            return None
+        values += 1e4 * (spelled.take(separators) * fifth.take(separators))
+    ends = np.flatnonzero(codes[5:].take(separators) == _NEWLINE)
+    return values, ends - np.concatenate([[-1], ends[:-1]])
 
 
 def _any_numbers(data: bytes) -> Rows | None:
@@ -53,7 +60,9 @@ def _any_numbers(data: bytes) -> Rows | None:
     try:
         if b"n" not in data and b"N" not in data:
             floats = _FLOATS.decode(listed)
-            values = np.fromiter(floats, float, len(floats))
+            values = np.frombuffer(
+                bytearray(struct.pack(f"{len(floats)}d", *floats))
+            )  # twice as fast as NumPy
         elif b"null" not in (listed := listed.lower()):
             values = np.array(_FLOATS_OR_NULL.decode(listed.replace(b"nan", b"null")), float)
         else:

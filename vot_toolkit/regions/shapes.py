@@ -41,13 +41,16 @@ class Mask:
     @classmethod
     def from_array(cls, bitmap: np.ndarray, offset: tuple[int, int] = (0, 0)) -> "Mask":
         """The non-zero pixels of an (H, W) array whose top left pixel lies at `offset` (x, y)."""
-        rows, columns = np.flatnonzero(bitmap.any(axis=1)), np.flatnonzero(bitmap.any(axis=0))
+        rows = np.flatnonzero(bitmap.any(axis=1))
         if not rows.size:
             return cls((0, 0, 0, 0), np.zeros(1, int))
-        crop = bitmap[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] != 0
-        changes = np.flatnonzero(np.diff(crop.ravel(), prepend=False))
+        band = bitmap[rows[0] : rows[-1] + 1]
+        columns = np.flatnonzero(band.any(axis=0))
+        crop = band[:, columns[0] : columns[-1] + 1].astype(bool)
+        pixels = np.concatenate([[False], crop.ravel()])
+        edges = np.concatenate([[0], np.flatnonzero(pixels[1:] != pixels[:-1]), [crop.size]])
         patch = (int(columns[0]) + offset[0], int(rows[0]) + offset[1], crop.shape[1], crop.shape[0])
-        return cls(patch, np.diff(changes, prepend=0, append=crop.size))
+        return cls(patch, edges[1:] - edges[:-1])
 
     def to_array(self, size: tuple[int, int]) -> np.ndarray:
         """(H, W) booleans for an image whose `size` is (W, H)."""

@@ -29,24 +29,26 @@ class Spans:
     def of_masks(cls, masks: Sequence[Mask]) -> "Spans":
         paired = [mask.lengths[: len(mask.lengths) & ~1] for mask in masks]
         pairs = np.array([len(lengths) // 2 for lengths in paired])
-        edges = np.append(0, np.cumsum(np.concatenate(paired)))
-        region = np.repeat(np.arange(len(masks)), pairs)
-        origin = np.repeat(edges[2 * (np.cumsum(pairs) - pairs)], pairs)
+        # Each mask has under 2³¹ pixels, so a difference of two edges is right even if their sum wraps round.
+        edges = np.concatenate([[0], *paired], dtype=np.int32, casting="unsafe").cumsum(dtype=np.int32)
+        region = np.arange(len(masks), dtype=np.int32).repeat(pairs)
+        origin = edges[2 * (np.cumsum(pairs) - pairs)].repeat(pairs)
         start, stop = edges[1::2] - origin, edges[2::2] - origin
+        x, y, width, _ = np.array([mask.patch for mask in masks], np.int32).T
+        widths = width.repeat(pairs)
         if not (filled := stop > start).all():
-            region, start, stop = region[filled], start[filled], stop[filled]
-        x, y, width, _ = np.array([mask.patch for mask in masks]).T
-        widths = width[region]
-        row = start // widths
-        left, right = start - row * widths, stop - row * widths - 1
+            region, start, stop, widths = region[filled], start[filled], stop[filled], widths[filled]
+        row, left = np.divmod(start, widths)
+        right = left + (stop - start - 1)
         # A run length may wrap round the patch's right edge, and then becomes one span in each row.
         if (right >= widths).any():
             rows = right // widths + 1
             region, row, left, right, widths = (a.repeat(rows) for a in (region, row, left, right, widths))
-            down = ranges(np.zeros_like(rows), rows)
+            down = ranges(np.zeros_like(rows), rows).astype(np.int32)
             row, left, right = row + down, left * (down == 0), np.minimum(right - down * widths, widths - 1)
-        columns = np.array([row + y[region], left + x[region], right + x[region]], np.int32)
-        return cls(np.bincount(region, minlength=len(masks)), *columns)
+        counts = np.diff(region.searchsorted(np.arange(len(masks) + 1, dtype=np.int32)))
+        x, y = x.repeat(counts), y.repeat(counts)
+        return cls(counts, row + y, left + x, right + x)
 
     @cached_property
     def _first(self) -> np.ndarray:

@@ -36,12 +36,12 @@ def parse_trajectory(text: str, frames: int | None = None) -> Trajectory:
     if "m" in body:
         lines = body.split("\n")
         marked = [frame for frame, line in enumerate(lines) if _MASK_FIRST.match(line)]
+        # Masks and the other lines are parsed apart, so that each kind can take its own quick way.
+        only_masks = ["0"] * len(lines)
         for frame in marked:
-            lines[frame] = lines[frame].replace("m", "", 1)
+            only_masks[frame], lines[frame] = lines[frame].replace("m", "", 1), "0"
+        masks = _masks(*_parse("\n".join(only_masks), first_line), marked, first_line)
         values, counts = _parse("\n".join(lines), first_line)
-        masks = _masks(values, counts, marked, first_line)
-        plain = np.bincount(marked, minlength=len(counts)) == 0
-        values, counts = values[plain.repeat(counts)], counts * plain
     else:
         values, counts = _parse(body, first_line)
     if header and (counts == 4).any() and len(re.split(r"[,;\s]+", header)) == 4 and _NOT_XYWH.search(header):
@@ -68,6 +68,8 @@ def format_trajectory(trajectory: Trajectory) -> str:
 def _split_header(text: str) -> tuple[str, str, int]:
     """The data rows, the last line of text above them, and the line number of the first."""
     text, header = text.rstrip(_PADDING), ""
+    if text[:1].isdigit() and _NUMBER_FIRST.match(text):
+        return text, header, 1
     for index, line in enumerate(re.finditer(r"^.*$", text, re.M)):
         if _NUMBER_FIRST.match(line[0]) or _NUMBERS_LAST.search(line[0]):
             return text[line.start() :], header, index + 1
@@ -106,8 +108,10 @@ def _parse_line(line: str, number: int) -> list[float]:
 
 def _masks(values: np.ndarray, counts: np.ndarray, frames: list[int], first_line: int) -> dict[int, Mask]:
     """The masks that the rows of these frames spell."""
-    whole = (np.abs(values) < 1e15) & (values == np.rint(values))
-    numbers, sound = np.where(whole, values, 0).astype(int), whole.all()
+    with np.errstate(invalid="ignore"):
+        numbers = values.astype(np.int32)
+    whole = numbers == values
+    sound = whole.all()
     stops, masks = counts.cumsum().tolist(), {}
     for frame, count in zip(frames, counts[frames].tolist()):
         row = slice(stops[frame] - count, stops[frame])

@@ -57,14 +57,13 @@ class Trajectory:
 
         Raises ValueError, naming the frame, for any other row that has no entry in `masks`.
         """
-        first = np.cumsum(counts) - counts
         kinds = np.full(len(counts), Kind.BOX, np.uint8)
         valid = is_box = counts == 4
         polygons = None
         if is_box.all():
             boxes = np.asfortranarray(values.reshape(-1, 4))  # the measures work on whole columns
         else:
-            boxes = np.full((len(counts), 4), np.nan)
+            first, boxes = np.cumsum(counts) - counts, np.full((len(counts), 4), np.nan)
             boxes[is_box] = values[is_box.repeat(counts)].reshape(-1, 4)
             is_marker = counts == 1
             codes = values[first[is_marker]]

@@ -53,14 +53,21 @@ class _Truth(Reference):
     @cached_property
     def overruled(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each plot, the frames that are flagged or whose truth is invalid, and the values they get."""
-        convention, absent, found = self.convention, self.sequence.absent, []
-        flagged = absent if absent is not None and convention.flagged_hits is not None else False
-        for plot, hit, miss in zip(_PLOTS, (1, 0, 0), (-1, np.inf, np.inf)):
-            fault = convention.no_overlap if plot == "success" else convention.no_distance
-            values = np.full(len(self.sequence), hit if plot in convention.invalid_hits else miss, float)
-            values[flagged] = hit if plot in (convention.flagged_hits or ()) else miss
-            frames = np.flatnonzero(faulty(fault, self.sequence.truth, self.boxes[0]) | flagged)
-            found.append((frames, values[frames]))
+        convention, sequence, found = self.convention, self.sequence, []
+        flagged = np.zeros(len(sequence), bool)
+        if sequence.absent is not None and convention.flagged_hits is not None:
+            flagged = sequence.absent
+        faults = (convention.no_overlap, convention.no_distance, convention.no_distance)
+        frames = {
+            one: np.flatnonzero(faulty(one, sequence.truth, self.boxes[0]) | flagged) for one in set(faults)
+        }
+        for plot, fault, hit, miss in zip(_PLOTS, faults, (1, 0, 0), (-1, np.inf, np.inf)):
+            hits = np.where(
+                flagged[frames[fault]],
+                plot in (convention.flagged_hits or ()),
+                plot in convention.invalid_hits,
+            )
+            found.append((frames[fault], np.where(hits, hit, miss)))
         return found
 
 

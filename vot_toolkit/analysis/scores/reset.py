@@ -1,10 +1,7 @@
-"""Accuracy, failures and EAO of runs that start again after each failure.
-
-Throughout, `kinds` holds a run's (N,) markers and kinds of region.
-"""
+"""Accuracy, failures and EAO of runs that start again after each failure."""
 
 import math
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -28,6 +25,18 @@ def _of_failure_rate(reliability: float, margin: float) -> tuple[float, float]:
     """The scale of reliability, whose interval is that of the failure rate behind it."""
     low, high = logarithmic(-math.log(reliability), margin / reliability)
     return math.exp(-high), math.exp(-low)
+
+
+class _Markers(NamedTuple):
+    """(N,) for each frame of a run, whether it holds a start, a failure or a region."""
+
+    start: np.ndarray
+    failure: np.ndarray
+    answered: np.ndarray
+
+    @classmethod
+    def of(cls, kinds: np.ndarray) -> "_Markers":
+        return cls(kinds == Kind.START, kinds == Kind.FAILURE, kinds > Kind.FAILURE)
 
 
 class ResetScorer(EaoScorer):
@@ -59,13 +68,13 @@ class ResetScorer(EaoScorer):
         tally, failures, eao_sums = Tally({}, []), [], []
         for_accuracy, scored = np.zeros((2, len(runs), len(visible)))
         for index, run in enumerate(runs):
-            kinds = run.regions.kinds
+            markers = _Markers.of(run.regions.kinds)
             for_eao, overlap = reference.overlap.with_border(run.regions, convention.accuracy_border)
-            scored[index] = _scored_frames(kinds) & visible
+            scored[index] = _scored_frames(markers) & visible
             for_accuracy[index] = overlap * scored[index]
-            tally.overlaps.append(np.where(kinds == Kind.SKIPPED, np.nan, overlap))
-            failures.append(np.flatnonzero(kinds == Kind.FAILURE))
-            cut = self._cut(reference, kinds, for_eao * visible, 1 if convention.by_run else 1 / len(runs))
+            tally.overlaps.append(np.where(markers.answered | markers.failure, overlap, np.nan))
+            failures.append(markers.failure.nonzero()[0])
+            cut = self._cut(reference, markers, for_eao * visible, 1 if convention.by_run else 1 / len(runs))
             tally.details.append(cut)
             eao_sums.append(self.eao_sums(cut, _longest(cut) if convention.official_curve else None))
 
@@ -97,18 +106,18 @@ class ResetScorer(EaoScorer):
         weighted = sums["weighted_failures"] + count * divide(sums["failure_weight"], sums["sequences"])
         return {**sums, "failures": sums["failures"] + count, "weighted_failures": weighted}
 
-    def _cut(self, reference: Reference, kinds: np.ndarray, overlap: np.ndarray, weight: float) -> CutRun:
+    def _cut(self, reference: Reference, markers: _Markers, overlap: np.ndarray, weight: float) -> CutRun:
         convention, selections = self.convention, reference.selections
         if not convention.counts_absent:
-            kept = reference.sequence.visible | (kinds == Kind.START) | (kinds == Kind.FAILURE)
-            kinds, overlap, selections = kinds[kept], overlap[kept], selections[:, kept]
-        if convention.last_restart is None:
-            fragments = _fragments(kinds)
-        else:
-            fragments = _classic_fragments(kinds, len(kinds) + convention.last_restart)
+            kept = reference.sequence.visible | markers.start | markers.failure
+            markers = _Markers(*(frames[kept] for frames in markers))
+            overlap, selections = overlap[kept], selections[:, kept]
+        start, stop, failed = fragments = _fragments(markers)
+        if convention.last_restart is not None:
+            start, stop, failed = fragments = _classic(fragments, len(overlap), convention.last_restart)
         return CutRun(
-            overlap * (kinds > Kind.FAILURE),
-            fragments._replace(stop=np.minimum(fragments.stop, len(kinds))),
+            overlap * markers.answered,
+            Fragments(start, np.minimum(stop, len(overlap)), failed),
             weight * fragment_shares(selections, fragments),
         )
 
@@ -116,31 +125,32 @@ class ResetScorer(EaoScorer):
 SCORER = ResetScorer
 
 
-def _scored_frames(kinds: np.ndarray) -> np.ndarray:
+def _scored_frames(markers: _Markers) -> np.ndarray:
     """(N,) the frames that enter accuracy: no markers, and not the burn-in that begins with each start."""
-    frames = np.arange(len(kinds))
-    last_start = np.maximum.accumulate(np.where(kinds == Kind.START, frames, -BURN_IN))
-    return (kinds > Kind.FAILURE) & (frames - last_start >= BURN_IN)
+    scored = markers.answered.copy()
+    for start in markers.start.nonzero()[0].tolist():
+        scored[start : start + BURN_IN] = False
+    return scored
 
 
-def _fragments(kinds: np.ndarray) -> Fragments:
+def _fragments(markers: _Markers) -> Fragments:
     """One fragment for each start marker. A failed one includes the frame of its failure."""
-    start = np.flatnonzero(kinds == Kind.START)
-    following = np.concatenate([start[1:], [len(kinds)]])
-    failures = np.concatenate([np.flatnonzero(kinds == Kind.FAILURE), [len(kinds)]])
-    failure = failures[np.searchsorted(failures, start)]
+    start, end = markers.start.nonzero()[0], [len(markers.start)]
+    following = np.concatenate([start[1:], end])
+    failures = np.concatenate([markers.failure.nonzero()[0], end])
+    failure = failures[failures.searchsorted(start)]
     return Fragments(start, np.minimum(failure + 1, following), failure < following)
 
 
-def _classic_fragments(kinds: np.ndarray, last_restart: int) -> Fragments:
+def _classic(fragments: Fragments, frames: int, last_restart: int) -> Fragments:
     """The older toolkits' fragments, of which a failed one takes in the next start frame, even past the end.
 
-    A failure whose restart would come after the frame `last_restart` leaves its fragment unfinished.
+    A failure whose restart would come after the frame `frames + last_restart` leaves its fragment unfinished.
     """
-    start, stop, failed = _fragments(kinds)
-    restart = np.append(start[1:], stop[-1] - 1 + RESTART_GAP)
-    failed[-1] &= restart[-1] <= last_restart
-    return Fragments(start, np.where(failed, restart + 1, np.append(start[1:], len(kinds))), failed)
+    start, stop, failed = fragments
+    restart = stop[-1] - 1 + RESTART_GAP
+    failed[-1] &= restart <= frames + last_restart
+    return Fragments(start, np.concatenate([start[1:], [restart if failed[-1] else frames]]) + failed, failed)
 
 
 def _longest(run: CutRun) -> np.ndarray:

@@ -37,7 +37,7 @@ def _read_video(folder: Path, place: Path) -> Sequence:
     objects: dict[int, list[Mask | None]] = defaultdict(lambda: [None] * len(files))
     for frame in range(len(files)):
         labels = _read_labels(files.path(frame))
-        for label in np.flatnonzero(np.bincount(labels[labels > 0])).tolist():
+        for label in _labels_in(labels):
             objects[label][frame] = Mask.from_array(labels == label)
     if not objects:
         raise InputError(f"{folder} has no mask with an object in it.")
@@ -51,6 +51,13 @@ def _read_video(folder: Path, place: Path) -> Sequence:
         targets[str(label)] = allow_withheld(name or folder.name, target, frames, place)
     channels: dict[str, Frames] = {} if frames is None else {"color": frames}
     return Sequence(folder.name, channels, targets, stated_size=size, layout="davis")
+
+
+def _labels_in(labels: np.ndarray) -> list[int]:
+    """Find the objects' labels, from the few pixels at which a row's label changes."""
+    line = labels.ravel()
+    found = np.append(line[np.flatnonzero(line[1:] != line[:-1])], line[-1])
+    return np.flatnonzero(np.bincount(found[found > 0])).tolist()
 
 
 def _read_labels(path: Path) -> np.ndarray:
