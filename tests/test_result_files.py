@@ -112,7 +112,7 @@ def test_corners_are_told_without_an_exact_line_1_and_beside_other_forms(data, r
 @pytest.mark.parametrize(
     "form, message",
     [
-        (lambda boxes: boxes * 3, "line 1 holds 93,36,120,78, but the start box of heron is 31,12,40,26"),
+        (lambda boxes: boxes * 3, "heron, line 1 holds 93,36,120,78, but the start box is 31,12,40,26"),
         (lambda boxes: np.hstack([COUNT + (COUNT > 4), boxes]), "row 6 has the number 6 after 4"),
         (lambda boxes: np.hstack([COUNT, boxes * 3]), "no order of the columns gives that"),
     ],
@@ -151,6 +151,7 @@ TREES = {
     "prefixes": {"one/uav_{}.txt": "one", "two/two_234_final_{}.txt": "two", "three/{}_pred.txt": "three"},
     "trackers in one folder": {"KCF_{}.txt": "KCF", "ECO_HC_{}.txt": "ECO_HC", "{}_Staple.txt": "Staple"},
     "a tracker within a tracker": {"t/{}.txt": "t", "t/longer/{}.txt": "t/longer", "t/{}_old.txt": "t/old"},
+    "names of other folders": {"net/att/{}.txt": "net/att", "net/grayscale/{}.txt": "net/grayscale"},
     "a sequence's name": {"heron/{}.txt": "heron", "raw/{0}/{0}.txt": "raw"},
 }
 
@@ -234,6 +235,8 @@ def test_a_folder_of_runs_that_is_not_scored_is_named(data, results):
         write_rows(results / f"pickled/{name}.pkl", ["?"])
     write_rows(results / "cut.zip", ["PK"])
     write_rows(results / "logs/train.txt", ["epoch 1: loss 0.5"])
+    write_rows(results / "logs/loss.txt", [(1, 0.5, 0.4, 0.3)] * 3)
+    write_rows(results / "good/groundtruth.txt", TRUTH["heron"].tolist())
     document = score_json(data, results, status=1)
     assert list(document["trackers"]) == ["good"]
     assert sorted(problem.partition(" is not scored: ")[0] for problem in document["problems"]) == [

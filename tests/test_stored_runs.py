@@ -62,6 +62,9 @@ def test_the_convention_of_the_runs_is_the_default_and_other_settings_are_named(
     run(convention="pysot")
     assert score(data, results).convention == "pysot"
     assert score(data, results, convention="exact").convention == "exact"
+    run(label="t", convention="exact")
+    assert any("That of VOT2018 is pysot" in note for note in score(data, results, preset="vot2018").notes)
+    run(convention="pysot")
     run(label="u", convention="vot-python", scale_start_box=False)
     scored = score(data, results)
     assert scored.convention == "exact"

@@ -7,11 +7,11 @@ from functools import cache
 from weakref import WeakKeyDictionary
 
 from ..datasets import Dataset, Sequence
+from ..datasets.frame_files import FrameFiles
 from ..errors import listing
 from ..protocols import PROTOCOLS
 from ..results import Record, RunSet
 from ..results.archives import read_bytes
-from ..results.frame_files import FrameFiles
 from ..results.records import mixture, parse_record
 from ..results.runs import RECORD
 
@@ -152,16 +152,24 @@ class Provenance:
 
         for sequence in (sequence for sequence in dataset if sequence.channels):
             for record in filter(None, self._by_sequence[sequence.name].values()):
-                if record.dataset and not record.kept and in_doubt(record.dataset, record.dataset_path):
-                    videos = (video for video in dataset.all_videos if sequence.name in _targets_of(video))
-                    seen = next(videos) if "other targets" in record.fingerprint else sequence
-                    files = _frame_files(seen, tuple(record.channels))
-                    if files.paths and files.differ_from(record):
-                        return (
-                            f"It was run on other frames of {sequence.name} than this dataset has. "
-                            "Evaluate it on this dataset, or give that dataset's own --results."
-                        )
+                doubt = record.dataset and not record.kept and in_doubt(record.dataset, record.dataset_path)
+                if doubt and _saw_other_frames(record, sequence, dataset):
+                    return (
+                        f"It was run on other frames of {sequence.name} than this dataset has. Evaluate it "
+                        "on this dataset, or give this dataset's own --results."
+                    )
         return None
+
+
+def _saw_other_frames(record: Record, sequence: Sequence, dataset: Dataset) -> bool:
+    if "other targets" in record.fingerprint:  # the run went through the whole video
+        sequence = next(video for video in dataset.all_videos if sequence.name in _targets_of(video))
+    files = _frame_files(sequence, tuple(record.channels))
+    return (
+        bool(files.paths)
+        and files.stamp != record.frames_stamp
+        and files.digest != record.fingerprint["frames"]
+    )
 
 
 def _targets_of(video: Sequence) -> list[str]:

@@ -9,7 +9,7 @@ from ..protocols import PROTOCOLS, Protocol
 from ..regions import Kind, Trajectory
 from ..results import Record, Run, RunFile, RunSet
 from ..results.columns import Columns, Sample, choose_columns, starts_at_target
-from ..results.runs import RECORD, Shared, naming
+from ..results.runs import RECORD, Shared
 from .conventions import Convention
 from .provenance import Provenance, read_records
 
@@ -129,11 +129,9 @@ class _RunReader:
                     reading.problems.append(str(error))
         chosen: list[Columns | None] = [None] * len(loaded)
         try:
-            with naming(next((file.name.rpartition("/")[0] for _, file, _ in loaded), "") or "Its files"):
-                if foreign:
-                    chosen = choose_columns([one for *_, one in loaded])
-        except InputError as error:
-            reading.problems.append(f"{error}.")
+            chosen = choose_columns([one for *_, one in loaded]) if foreign else chosen
+        except ValueError as error:
+            reading.problems.append(str(error))
             return
         for (index, file, sample), columns in zip(loaded, chosen):
             file = file._replace(columns=columns) if columns else file

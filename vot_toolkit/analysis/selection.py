@@ -128,6 +128,16 @@ def _compare_settings(selection: Selection, dataset: Dataset) -> None:
     conventions = {made_under(one) for one in records.values() if one.protocol["name"] == selection.protocol}
     conventions &= {name for name, one in CONVENTIONS.items() if selection.protocol in one.protocols}
     selection.convention = conventions.pop() if len(conventions) == 1 else None
+    preset = dataset.preset
+    if (
+        preset
+        and preset.protocol == selection.protocol
+        and selection.convention not in (None, preset.convention)
+    ):
+        selection.notes.append(
+            f"The runs were made under the convention {selection.convention}, so that is the default. "
+            f"That of {preset.title} is {preset.convention}."
+        )
 
 
 def protocol_of(run_set: RunSet, dataset: Dataset, expected: Protocol | None = None) -> Protocol:

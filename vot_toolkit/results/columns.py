@@ -142,9 +142,9 @@ def _choose(samples: list[Sample], rows: np.ndarray, row: int) -> list[Columns |
         unfit &= ~exact
     if common is None and unfit.mean() > 0.9 and np.mean([*map(begins_on_target, samples)]) < 0.1:
         raise ValueError(
-            f"line 1 holds {_spelled(rows[0])}, but the start box of {samples[0].sequence.name} is "
+            f"For {samples[0].sequence.name}, line 1 holds {_spelled(rows[0])}, but the start box is "
             f"{_spelled(truth[0])}, and no order of the columns gives that. The other files are alike. "
-            "Results must be boxes in pixels, of these annotations; boxes scaled to 0..1 need the image size"
+            "Results must be boxes in pixels, of these annotations; boxes scaled to 0..1 need the image size."
         )
     return chosen
 

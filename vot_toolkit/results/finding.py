@@ -85,9 +85,9 @@ class _Search:
             self.top = files, folders
         if root / folder == self.reader.dataset.path:  # annotations look just like a perfect tracker
             files, folders = [], [name for name in folders if "result" in name.lower()]
-        elif any(_ANNOTATION.fullmatch(name) for name in files if name[0] in "gGd") and folder:
-            return
         held = self.reader.read(folder, files, folders)
+        if folder and not held.run_sets and any(map(_ANNOTATION.fullmatch, files)):
+            return  # it is a sequence of some dataset
         run_sets = [one for one in held.run_sets if not within_tracker or one.records or one.holds_regions()]
         self.run_sets += run_sets
         self.notes += held.notes
@@ -99,8 +99,9 @@ class _Search:
             if name.endswith(_UNREAD_ARCHIVES) and name.partition(".")[0] not in folders:
                 self.notes.append(f"{folder}{name} is not opened: of archives, only zips are. Unpack it.")
         for name in held.children:
-            unpacked = is_zip(name) and name[:-4] in folders
-            if not (unpacked or name in _NOT_RUNS or _leads_back(root / folder / name)):
+            if is_zip(name) and name[:-4] in folders:
+                self.notes.append(f"{folder}{name} is passed over for the folder of that name.")
+            elif not (run_sets and name in _NOT_RUNS) and not _leads_back(root / folder / name):
                 self.walk(f"{folder}{name}/", within_tracker or bool(run_sets and folder))
 
     def _look_for_strangers(self, folder: str, files: list[str]) -> None:
@@ -110,11 +111,11 @@ class _Search:
                 self.faults[folder] = f"files such as {name} are not read; save the boxes as text"
         # A report has CSV files of numbers, too.
         names = [name for name in files if name.endswith(ENDINGS) and not name.endswith(("time.txt", ".csv"))]
-        if any(holds_regions(root, folder + name) for name in names[:_SAMPLED]):
+        if runs := [name for name in names[:_SAMPLED] if holds_regions(root, folder + name)]:
             parent, _, own = folder.rstrip("/").rpartition("/")
             if own and (stem_of(own) or all(name.startswith(f"{own}_0") for name in names)) and len(own) > 1:
                 folder = f"{parent}/" if parent else ""  # it is one sequence's folder
-            self.strangers.setdefault(folder, []).extend(names)
+            self.strangers.setdefault(folder, []).extend(runs + names[_SAMPLED:])
 
     def of_this_dataset(self) -> list[RunSet]:
         """The run sets, less those that lie in another benchmark's folder or serve another purpose."""
@@ -132,7 +133,8 @@ class _Search:
                 and (names_benchmark(part) or depth < len(containers))
                 for depth, part in enumerate(key)
             )
-            (left if elsewhere or (key and key[-1] in _UNSCORED_EXPERIMENTS) else kept).append(one)
+            other_experiment = one.nested and bool(key) and key[-1] in _UNSCORED_EXPERIMENTS
+            (left if elsewhere or other_experiment else kept).append(one)
         if left:
             places = listing(dict.fromkeys(one.place for one in left))
             self.notes.append(f"The runs of other benchmarks and experiments are left out: {places}.")
@@ -147,6 +149,8 @@ class _Search:
         for folder, names in self.strangers.items():
             key = folders_of(folder)
             if folder in scored or (not folder and scored) or any(part.startswith("tune-") for part in key):
+                continue
+            if len(names) == 1 < len(dataset.all_lengths):  # a lone table of numbers may be a log
                 continue
             if scored and (
                 not self.companions.isdisjoint(names)

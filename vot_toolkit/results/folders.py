@@ -12,7 +12,7 @@ import numpy as np
 from ..datasets import PRESETS, Dataset, loose
 from ..errors import listing
 from ..regions import Kind
-from .archives import list_folder, read_bytes
+from .archives import MAX_MEMBER_BYTES, list_folder, read_bytes
 from .columns import Sample, begins_on_target, choose_columns
 from .formats import ENDINGS, parse_result
 from .indexed import frame_of
@@ -93,6 +93,8 @@ def names_benchmark(name: str) -> bool:
 
 def holds_regions(root: Path, name: str) -> bool:
     """Whether a file holds a run of any dataset, as opposed to a log, scores or times."""
+    if (root / name).is_file() and (root / name).stat().st_size > MAX_MEMBER_BYTES:
+        return False  # such as a checkpoint
     with suppress(OSError, ValueError):
         content = parse_result(read_bytes(root / name), Path(name).suffix.lower())
         return isinstance(content, np.ndarray) or bool((content.kinds > Kind.FAILURE).any())

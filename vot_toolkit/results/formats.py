@@ -1,5 +1,7 @@
 """What a result file holds, whichever toolkit wrote it. Faults are ValueErrors that do not name the file."""
 
+import re
+
 import msgspec
 import numpy as np
 
@@ -11,6 +13,8 @@ from .matlab import parse_mat
 
 ENDINGS = (".txt", ".bin", ".csv", ".mat", ".json")
 """The endings of result files. Where a run has several files, the earliest ending counts."""
+_NOT_FINITE = re.compile(r"NaN|-?Infinity")
+"""Python's json module writes these, though they are no JSON."""
 _BOX_KEYS = ("res", "boxes", "bboxes", "bbox", "pred_bboxes", "target_bbox", "results", "result")
 
 Content = Trajectory | np.ndarray
@@ -41,7 +45,7 @@ def parse_result(data: bytes, ending: str, frames: int | None = None) -> Content
 
 def _load_json(text: str) -> object:
     try:
-        return msgspec.json.decode(text.replace("NaN", "null"))  # Python's json writes NaN, which is no JSON
+        return msgspec.json.decode(_NOT_FINITE.sub("null", text))
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(f"this is not JSON ({error})") from None
 
@@ -54,7 +58,8 @@ def _from_structure(value: object) -> Content:
                 raise ValueError(f"it holds {len(value)} runs, as TRE and SRE do, but one pass (OPE) has one")
             value = value[0]
         elif isinstance(value, dict):
-            if (kind := str(value.get("type", value.get("resType", "rect")))) != "rect":
+            kind = value.get("type", value.get("resType"))
+            if isinstance(kind, str) and kind.strip().lower() not in ("rect", ""):
                 raise ValueError(f"its results have the type '{kind[:20]}'; convert them to the type 'rect'")
             keys = [key for key in _BOX_KEYS if key in value][:1] or list(value)
             if len(keys) != 1:

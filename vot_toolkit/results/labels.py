@@ -48,7 +48,10 @@ def name_trackers(run_sets: list[RunSet], root: Path, dataset: Dataset) -> dict[
     affixes = Counter(folder for folder, _ in {(one.folder, one.affix) for one in run_sets})
     by_key: dict[Key, list[RunSet]] = defaultdict(list)
     for one in run_sets:
-        key = folders_of(one.folder)[: -1 if one.experiment else None]
+        key = folders_of(one.folder)
+        if one.records and (root / one.folder).is_dir():  # a label of ours may end in .zip
+            key = tuple(map(unquote, one.folder.split("/")[:-1]))
+        key = key[:-1] if one.experiment else key
         if one.affix and not names_benchmark(one.affix) and loose(one.affix) not in own:
             named = telling(key) if key else loose(above[-1]) in loose(one.affix)
             key += (one.affix.strip("-_. "),) if affixes[one.folder] > 1 or not named else ()
@@ -59,7 +62,7 @@ def name_trackers(run_sets: list[RunSet], root: Path, dataset: Dataset) -> dict[
             short = short[-1:] or above[-2 if not sets[0].folder and sets[0].experiment else -1 :][:1]
         else:
             short = telling(short)[-2:] or short[-1:] or above[-1:]
-        labels[key] = _ENDING.sub("", "/".join(short)), sets
+        labels[key] = "/".join(short) if sets[0].records else _ENDING.sub("", "/".join(short)), sets
     counts = Counter(label for label, _ in labels.values())
     trackers: dict[str, list[RunSet]] = {}
     for key, (label, sets) in labels.items():

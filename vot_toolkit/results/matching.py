@@ -45,6 +45,7 @@ class Matcher:
         seconds = [name for name in names if name.endswith("-2") and f"{name[:-1]}1" not in self.video_of]
         self._spellings: list[tuple[Callable[[str], str], dict[str, str | None]]] = [
             (str, _index(names, str)),
+            (str.lower, _index(names, str.lower)),
             (loose, _index(names, loose)),
             (_squeezed, _index(names, _squeezed)),
             (loose, _index(seconds, lambda name: loose(name[:-2]))),
