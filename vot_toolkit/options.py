@@ -40,10 +40,39 @@ class SelectionOptions(PresetOptions, total=False):
 class TrackerStyleOptions(TypedDict, total=False):
     highlight: Annotated[Names, Option("NAME", "make this tracker stand out")]
     names: Annotated[Mapping[str, str] | None, Option("NAME=SHOWN", "a tracker's display name", flag="name")]
+    colours: Annotated[
+        Mapping[str, str] | None, Option("NAME=COLOUR", "a tracker's colour, as #0072B2 or teal", flag="colour")
+    ]
 
 
 class StyleOptions(TrackerStyleOptions, total=False):
     baseline: Annotated[str | None, Option("NAME", "add a table of differences from this tracker")]
+    ablation: Annotated[Names, Option("A,B", "compare only these trackers with the baseline", commas=True)]
+    percent: Annotated[bool, Option("", "print scores as 57.1, and not as 0.571", False)]
+    digits: Annotated[
+        int | None, Option("N", "a score's decimals (default: 3, or 1 in percent)", within=(0, 6))
+    ]
+    footnotes: Annotated[
+        Mapping[str, str] | None, Option("NAME=TEXT", "a footnote to a tracker's name", flag="footnote")
+    ]
+
+
+class TableOptions(TypedDict, total=False):
+    intervals: Annotated[
+        bool | None, Option(help="print intervals in the main table too", off="print intervals in no table")
+    ]
+    quoted: Annotated[PathLike | None, Option("FILE", "a spreadsheet of figures from elsewhere, as CSV")]
+    columns: Annotated[
+        Names, Option("A,B", "the main table's columns, such as 'Venue,LaSOT AUC,OTB100'", commas=True)
+    ]
+    rows: Annotated[Names, Option("A,B", "the main table's trackers, in order", commas=True)]
+    groups: Annotated[
+        Mapping[str, str | list[str | int]] | None,
+        Option("TITLE=A,B", "a group of the main table's rows", flag="group"),
+    ]
+    trade_off: Annotated[
+        Mapping[str, str] | None, Option("AXIS=COLUMN", "the column that is the trade-off plot's x, y or size")
+    ]
 
 
 class TimeLimitOptions(TypedDict, total=False):
@@ -102,7 +131,7 @@ class RunOptions(SequenceOptions, PresetOptions, ResourceOptions, total=False):
     keep: Annotated[bool, Option("", "accept the stored runs as they are, even if out of date", False)]
 
 
-class EvaluateOptions(RunOptions, StyleOptions, total=False):
+class EvaluateOptions(RunOptions, StyleOptions, TableOptions, total=False):
     dry_run: Annotated[bool, Option("", "say what would be run and why, and change nothing", False)]
 
 
@@ -155,7 +184,7 @@ class ScoreArguments(_StoredTrackers, ScoreOptions, total=False):
     ]
 
 
-class ReportOptions(ScoreOptions, StyleOptions, total=False):
+class ReportOptions(ScoreOptions, StyleOptions, TableOptions, total=False):
     out: Annotated[PathLike | None, Option("DIR", "the report's folder (default: reports/<dataset>)")]
 
 

@@ -1,13 +1,27 @@
-"""The effect of each parameter, among trackers that share their code."""
+"""Variants: their differences from a baseline, and the effect of each of their parameters."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from .comparison import Comparison, TrackerScores
 from .measure import Measure
+from .uncertainty import Difference
+
+
+def against(comparison: Comparison, baseline: str, variants: Iterable[str]) -> list[Difference]:
+    """The differences from the baseline of those variants that are present, corrected for their number."""
+    names = [name for name in (baseline, *variants) if name in comparison.trackers]
+    return replace(comparison, trackers={name: comparison[name] for name in names}).against(baseline)
+
+
+def gap(tracker: TrackerScores, other: TrackerScores, measure: Measure) -> float | None:
+    """One score minus the other. Unlike a `Difference`, this exists however few the videos are."""
+    own, theirs = tracker.scores.get(measure.key), other.scores.get(measure.key)
+    return None if own is None or theirs is None else own - theirs
 
 
 class ParameterValue(NamedTuple):

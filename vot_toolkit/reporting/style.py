@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from ..analysis import Comparison, Difference, Measure, TrackerScores
-from ..analysis.variants import ParameterValue, parameter_values
+from ..analysis.variants import ParameterValue, against, parameter_values
 from ..arguments import split_names
 from ..errors import InputError, lookup
 from ..privacy import public_names
@@ -21,27 +21,60 @@ MARKERS = "os^Dv<>PXp"
 DASHES = ("-", "--", "-.", ":")
 MOST_DRAWN = 60
 TRUTH_MARK = "†"
+FOOTNOTE_MARKS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 TRUTH_NOTE = f" {TRUTH_MARK}Uses the ground truth."
 _BY_SEQUENCE = ("failures", "tracked_share")
 
 
 @dataclass(frozen=True)
+class Percentage(Measure):
+    """A measure that is printed times 100. Its `digits` are still those of the fraction."""
+
+
+@dataclass(frozen=True)
 class Style:
+    """The author's choices. options.py describes each. The mappings' keys are trackers, but for `groups`."""
+
     baseline: str | None = None
-    """The tracker that an ablation table measures the others against."""
     highlight: list[str] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)
-    """The display names, by tracker."""
+    colours: dict[str, str] = field(default_factory=dict)
+    footnotes: dict[str, str] = field(default_factory=dict)
+    ablation: list[str] | None = None
+    """The trackers that are compared with the baseline. None stands for all."""
+    percent: bool = False
+    digits: int | None = None
+    intervals: bool | None = None
+    """None leaves the choice to each table."""
+    palette: list[str] = field(default_factory=list)
+    """A study's trackers in the order of their colours, which then do not depend on who is present."""
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Style":
-        return cls(options.get("baseline"), split_names(options["highlight"]), dict(options["names"] or {}))
+        style = cls(
+            options.get("baseline"),
+            split_names(options["highlight"]),
+            dict(options["names"] or {}),
+            {name: _hex_colour(colour) for name, colour in (options["colours"] or {}).items()},
+            dict(options.get("footnotes") or {}),
+            split_names(options.get("ablation")) or None,
+            bool(options.get("percent")),
+            options.get("digits"),
+            options.get("intervals"),
+        )
+        if style.ablation and not style.baseline:
+            raise InputError("An ablation needs a baseline. Give one.")
+        if len(set(style.footnotes.values())) > len(FOOTNOTE_MARKS):
+            raise InputError(f"The limit is {len(FOOTNOTE_MARKS)} different footnotes.")
+        return style
 
-    def check(self, trackers: Iterable[str]) -> None:
-        """Refuse a style that names a tracker which is not among these."""
-        known = dict.fromkeys(trackers)
-        for name in [*filter(None, [self.baseline]), *self.highlight, *self.names]:
-            lookup("tracker", name, known)
+    def check(self, trackers: Iterable[str], quoted: Iterable[str] = ()) -> None:
+        """Refuse a style that names an unknown tracker, or that needs the runs of a quoted one."""
+        scored = dict.fromkeys(trackers)
+        for name in filter(None, [self.baseline, *(self.ablation or ())]):
+            lookup("tracker", name, scored)
+        for name in [*self.highlight, *self.names, *self.colours, *self.footnotes]:
+            lookup("tracker", name, scored | dict.fromkeys(quoted))
 
     def limited_to(self, trackers: Container[str]) -> "Style":
         """The style without what it says of other trackers, such as those that failed to run."""
@@ -50,7 +83,31 @@ class Style:
             baseline=self.baseline if self.baseline in trackers else None,
             highlight=[name for name in self.highlight if name in trackers],
             names={name: shown for name, shown in self.names.items() if name in trackers},
+            colours={name: colour for name, colour in self.colours.items() if name in trackers},
+            footnotes={name: text for name, text in self.footnotes.items() if name in trackers},
+            ablation=self.ablation and [name for name in self.ablation if name in trackers],
         )
+
+    def applied_to(self, measure: Measure) -> Measure:
+        """The measure with the chosen digits. Counts and speeds keep their own."""
+        if not measure.share:
+            return measure
+        digits = measure.digits if self.digits is None else self.digits + (2 if self.percent else 0)
+        return (Percentage if self.percent else Measure)(**vars(measure) | {"digits": digits})
+
+    @property
+    def footnote_marks(self) -> dict[str, str]:
+        """The raised letter of each footnote, by its text."""
+        return dict(zip(dict.fromkeys(self.footnotes.values()), FOOTNOTE_MARKS))
+
+
+def _hex_colour(colour: str) -> str:
+    from PIL import ImageColor
+
+    try:
+        return "#{:02X}{:02X}{:02X}".format(*ImageColor.getrgb(colour))
+    except ValueError:
+        raise InputError(f"'{colour}' is not a colour. Give one such as #0072B2 or teal.") from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +115,15 @@ class Appearance:
     """How a tracker is shown, which is the same in every table, figure and video."""
 
     label: str
-    """The display name, with a dagger if it uses the ground truth."""
+    """The display name, with a dagger if it uses the ground truth, and its footnote's letter."""
     colour: str
     marker: str
     dashes: str
     highlighted: bool
+
+    @property
+    def unmarked_label(self) -> str:
+        return self.label.rstrip(TRUTH_MARK + FOOTNOTE_MARKS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,17 +147,29 @@ def choose_appearances(uses_ground_truth: dict[str, bool], style: Style) -> dict
     labels = {name: " ".join(str(style.names.get(name, "")).split()) or own[name] for name in own}
     if twice := [label for label, count in Counter(labels.values()).items() if count > 1]:
         raise InputError(f"Two trackers would be shown as '{twice[0]}'. Give each a name of its own.")
-    by_name = sorted(labels, key=lambda name: (name not in style.highlight, name.casefold(), name))
+    marks = {name: style.footnote_marks[text] for name, text in style.footnotes.items()}
     return {
         name: Appearance(
-            labels[name] + (TRUTH_MARK if uses_ground_truth[name] else ""),
-            COLOURS[index % len(COLOURS)],
+            labels[name] + (TRUTH_MARK if uses_ground_truth[name] else "") + marks.get(name, ""),
+            style.colours.get(name, COLOURS[index % len(COLOURS)]),
             MARKERS[index % len(MARKERS)],
             DASHES[index // len(COLOURS) % len(DASHES)],
             name in style.highlight,
         )
-        for index, name in enumerate(by_name)
+        for index, name in enumerate(dict.fromkeys([*style.palette, *colour_order(labels, style)]))
+        if name in labels
     }
+
+
+def colour_order(trackers: Iterable[str], style: Style) -> list[str]:
+    return sorted(trackers, key=lambda name: (name not in style.highlight, name.casefold(), name))
+
+
+def explain_marks(shown: Iterable[Appearance], style: Style) -> str:
+    """The sentences that explain the marks after these trackers' names."""
+    used = {mark for one in shown for mark in one.label[len(one.unmarked_label) :]}
+    notes = {TRUTH_MARK: TRUTH_NOTE[2:]} | {m: text for text, m in style.footnote_marks.items()}
+    return " ".join(f"{mark}{text.rstrip('. ')}." for mark, text in notes.items() if mark in used)
 
 
 class Report:
@@ -107,17 +180,17 @@ class Report:
         appearances = choose_appearances(
             {name: one.uses_ground_truth for name, one in comparison.trackers.items()}, style
         )
-        self.comparison = comparison
+        self.comparison, self.style = comparison, style
         self.entries = [
             Entry(**vars(appearances[name]), tracker=one) for name, one in comparison.trackers.items()
         ]
         self.baseline = next((entry for entry in self.entries if entry.name == style.baseline), None)
-        self.measures = {measure.key: measure for measure in comparison.measures}
-        self.headline = [measure for measure in comparison.measures if measure.headline]
+        self.measures = {measure.key: style.applied_to(measure) for measure in comparison.measures}
+        self.headline = [measure for measure in self.measures.values() if measure.headline]
 
     @property
     def ranking(self) -> Measure:
-        return self.comparison.measures[0]
+        return next(iter(self.measures.values()))
 
     @property
     def sequence_measure(self) -> Measure:
@@ -140,8 +213,24 @@ class Report:
     @cached_property
     def provenance(self) -> str:
         """The sentence under every table and figure."""
-        marked = any(entry.tracker.uses_ground_truth for entry in self.entries)
-        return f"{self.comparison.description}." + (TRUTH_NOTE if marked else "")
+        return sentences(f"{self.comparison.description}.", explain_marks(self.entries, self.style))
+
+    @cached_property
+    def variants(self) -> list[Entry]:
+        """The entries that the ablation compares with the baseline: in the author's order, or best first."""
+        others = {entry.name: entry for entry in self.entries if entry is not self.baseline}
+        chosen = others if self.style.ablation is None else dict.fromkeys(self.style.ablation)
+        return [others[name] for name in chosen if name in others] if self.baseline else []
+
+    def from_baseline(self, entry: Entry, measure: Measure) -> Difference | None:
+        """A variant's difference from the baseline, corrected for the number of variants."""
+        return self._from_baseline.get((entry.name, measure.key))
+
+    @cached_property
+    def _from_baseline(self) -> dict[tuple[str, str], Difference]:
+        assert self.baseline
+        found = against(self.comparison, self.baseline.name, [entry.name for entry in self.variants])
+        return {(one.tracker, one.measure): one for one in found}
 
     @cached_property
     def parameter_values(self) -> list[ParameterValue]:
@@ -183,8 +272,13 @@ def number(value: float | None, measure: Measure, signed: bool = False) -> str:
     """Format a score with its measure's digits and a true minus sign, or as a dash if it is undefined."""
     if value is None:
         return "–"
-    sign = "+" if signed else ""
-    return f"{round(value, measure.digits) + 0.0:{sign}.{measure.digits}f}".replace("-", "−")
+    sign, (factor, decimals) = "+" if signed else "", notation(measure)
+    return f"{factor * round(value, measure.digits) + 0.0:{sign}.{decimals}f}".replace("-", "−")
+
+
+def notation(measure: Measure) -> tuple[int, int]:
+    """The factor by which the measure's scores are printed, and their decimals."""
+    return (100, measure.digits - 2) if isinstance(measure, Percentage) else (1, measure.digits)
 
 
 def heading(measure: Measure) -> str:
