@@ -1,0 +1,197 @@
+"""A study as the author lays it out: the rows and columns of the main table, measured or quoted."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..analysis import Measure, Study, TrackerScores
+from ..analysis.columns import ScoreColumn, ScoreColumns, plain
+from ..analysis.quoted import Column, Quoted, QuotedRow, read_quoted
+from ..analysis.speed import FPS
+from ..arguments import refuse_unknown, split_names
+from ..datasets import loose
+from ..errors import InputError, lookup, unknown
+from .style import Style, choose_appearances, colour_order, number
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The author's choices for the main table and the trade-off plot. options.py describes each."""
+
+    quoted: Path | None = None
+    columns: list[str] = field(default_factory=list)
+    rows: list[str] = field(default_factory=list)
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    trade_off: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "Layout":
+        refuse_unknown("axis of the trade-off plot", options["trade_off"] or {}, ("x", "y", "size"))
+        return cls(
+            Path(options["quoted"]).expanduser() if options["quoted"] else None,
+            split_names(options["columns"]),
+            split_names(options["rows"]),
+            {title: split_names(names) for title, names in (options["groups"] or {}).items()},
+            dict(options["trade_off"] or {}),
+        )
+
+    def __bool__(self) -> bool:
+        """Whether anything was chosen. Only then has a single benchmark a main table."""
+        return any(vars(self).values())
+
+
+class Score(NamedTuple):
+    value: float | None = None
+    interval: tuple[float, float] | None = None
+    quoted: bool = False
+
+
+class Overview:
+    """What the main table, the ablation across benchmarks and the overview page are made from.
+
+    Making one checks the author's choices. `expected` names further trackers, which have no scores yet.
+    """
+
+    def __init__(self, study: Study, style: Style, layout: Layout, expected: Iterable[str] = ()) -> None:
+        self.study, self.layout, self.known = study, layout, ScoreColumns(study.comparisons)
+        self.measured = list(dict.fromkeys([*study.trackers, *expected]))
+        typed = read_quoted(layout.quoted, self.known) if layout.quoted else Quoted()
+        self._aliases = _own_names(typed.rows, self.measured, style)
+        self.quoted = Quoted(typed.columns, {self._aliases[name]: row for name, row in typed.rows.items()})
+        others = [name for name in self.quoted.rows if name not in self.measured]
+        style.check(self.measured, others)
+        self.style = replace(style, palette=[*colour_order(self.measured, style), *others])
+        oracles = {name: any(one.uses_ground_truth for one in self.runs_of(name)) for name in self.measured}
+        self.appearances = choose_appearances(oracles | dict.fromkeys(others, False), self.style)
+        self.sections = self._sections()
+        self.columns = list(dict.fromkeys(self._chosen_columns() or self._default_columns()))
+        self.trade_off = self._trade_off()
+
+    @property
+    def rows(self) -> list[str]:
+        return [name for names in self.sections.values() for name in names]
+
+    def runs_of(self, tracker: str) -> list[TrackerScores]:
+        return [one[tracker] for one in self.study.comparisons.values() if tracker in one.trackers]
+
+    def quoted_row(self, tracker: str) -> QuotedRow:
+        return self.quoted.rows.get(tracker) or QuotedRow()
+
+    def measure(self, column: ScoreColumn) -> Measure:
+        return self.style.applied_to(column.measure)
+
+    def score(self, tracker: str, column: ScoreColumn) -> Score:
+        """The measured score or, failing that, the quoted one."""
+        comparison, key = self.study.comparisons.get(column.benchmark), column.measure.key
+        own = comparison.trackers.get(tracker) if comparison else None
+        if own and own.scores.get(key) is not None:
+            return Score(own[key], own.intervals.get(key))
+        quoted = self.quoted_row(tracker).scores.get(column)
+        return Score(quoted, quoted=quoted is not None)
+
+    def measured_speed(self, tracker: str, heading: str) -> float | None:
+        """What fills a gap in the column FPS: the speed on the first benchmark that has timings."""
+        if not is_speed(heading) or heading in self.quoted_row(tracker).texts:
+            return None
+        return next(filter(None, (one.scores.get(FPS.key) for one in self.runs_of(tracker))), None)
+
+    def numbers(self, column: Column) -> dict[str, float]:
+        """The values in a numeric column, of those rows that have one."""
+        if isinstance(column, ScoreColumn):
+            values = {name: self.score(name, column).value for name in self.rows}
+        else:
+            typed = self.quoted.numbers(column)
+            values = {name: typed.get(name, self.measured_speed(name, column)) for name in self.rows}
+        return {name: value for name, value in values.items() if value is not None}
+
+    @property
+    def notes(self) -> list[str]:
+        """Name each quoted score that a different, measured one displaces."""
+        return [
+            f"{name}: {column} is quoted as {theirs}, but the measured {ours} is shown."
+            for name, row in self.quoted.rows.items()
+            for column, value in row.scores.items()
+            if (theirs := number(value, self.measure(column)))
+            != (ours := number(self.score(name, column).value, self.measure(column)))
+        ]
+
+    def _sections(self) -> dict[str, list[str]]:
+        """The rows by their group's title. Those without a group come last, under an empty title."""
+        everyone = {name: name for name in [*self.quoted.rows, *self.measured]}
+
+        def resolved(names: list[str]) -> list[str]:
+            return [lookup("tracker", name, self._aliases | everyone) for name in names]
+
+        titles = {name: row.group for name, row in self.quoted.rows.items() if row.group}
+        grouped = {name: title for title, names in self.layout.groups.items() for name in resolved(names)}
+        sections: dict[str, list[str]] = {title: [] for title in [*self.layout.groups, *titles.values(), ""]}
+        for name in dict.fromkeys(resolved(self.layout.rows) or [*grouped, *everyone]):
+            sections[grouped.get(name, titles.get(name, ""))].append(name)
+        return {title: names for title, names in sections.items() if names}
+
+    def _chosen_columns(self) -> list[Column]:
+        columns: list[Column] = []
+        for name in self.layout.columns:
+            benchmark = self.known.benchmark(name)
+            columns += self._columns_of(benchmark) if benchmark else [self._column(name)]
+        return columns
+
+    def _default_columns(self) -> list[Column]:
+        """The spreadsheet's other columns stay before or after the scores, as they were typed."""
+        typed = self.quoted.columns
+        first = next((i for i, one in enumerate(typed) if isinstance(one, ScoreColumn)), len(typed))
+        quoted_on = [one.benchmark for one in typed if isinstance(one, ScoreColumn)]
+        benchmarks = dict.fromkeys([*self.study.comparisons, *quoted_on])
+        scores = [column for benchmark in benchmarks for column in self._columns_of(benchmark)]
+        return [*typed[:first], *scores, *typed[first:]]
+
+    def _columns_of(self, benchmark: str) -> list[ScoreColumn]:
+        """The customary columns, and those quoted. Of a benchmark without scores, only the latter."""
+        quoted = [c for c in self.quoted.columns if isinstance(c, ScoreColumn) and c.benchmark == benchmark]
+        comparison = self.study.comparisons.get(benchmark)
+        if quoted and not (comparison and comparison.trackers):
+            return quoted
+        return self.known.customary(benchmark) + quoted
+
+    def _column(self, name: str) -> Column:
+        """A heading may be given without its unit: Params for "Params (M)"."""
+        others = [one for one in [*self.quoted.columns, FPS.label] if isinstance(one, str)]
+        alike = [one for one in others if plain(one) == plain(name)]
+        alike += [one for one in others if plain(one.partition("(")[0]) == plain(name)]
+        if found := alike[0] if alike else self.known.find(name):
+            return found
+        raise unknown("column", name, dict.fromkeys(map(str, [*self._default_columns(), *others])))
+
+    def _trade_off(self) -> dict[str, Column]:
+        """The plot's column by axis. Unless it was asked for, it is drawn only if speeds are quoted."""
+        axes = {axis: self._column(name) for axis, name in self.layout.trade_off.items()}
+        speed = next((one for one in self.quoted.columns if isinstance(one, str) and is_speed(one)), None)
+        scores = [one for one in [*self.columns, *self._default_columns()] if isinstance(one, ScoreColumn)]
+        ranking = [one for one in scores if one == self.known.all_of(one.benchmark)[0]] or scores
+        axes = {"x": speed or FPS.label, "y": max(ranking, key=lambda one: len(self.numbers(one)))} | axes
+        try:
+            for column in axes.values():
+                self.numbers(column)
+        except InputError:
+            if self.layout.trade_off:
+                raise
+            return {}
+        return axes if speed or self.layout.trade_off else {}
+
+
+def is_speed(heading: str) -> bool:
+    return plain(heading) in ("fps", "speed", "speedfps")
+
+
+def _own_names(typed: Iterable[str], measured: list[str], style: Style) -> dict[str, str]:
+    """The tracker that each quoted row belongs to: a measured one of that name or label, or else itself."""
+    spellings = {name: {loose(name), loose(style.names.get(name, name))} for name in measured}
+    owners: dict[str, str] = {}
+    for name in typed:
+        alike = [name] if name in spellings else [one for one in measured if loose(name) in spellings[one]]
+        if alike[1:]:
+            raise InputError(f"The quoted row '{name}' may be {' or '.join(alike)}. Write one of those.")
+        if (other := owners.setdefault(alike[0] if alike else name, name)) != name:
+            raise InputError(f"The quoted rows '{other}' and '{name}' are both {alike[0]}. Keep one.")
+    return {name: owner for owner, name in owners.items()}

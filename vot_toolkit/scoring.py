@@ -1,0 +1,85 @@
+"""Scoring the stored runs of one benchmark or several."""
+
+from .analysis import Comparison, Study, choose_conventions
+from .analysis.compare import compare
+from .analysis.selection import ONE_PASS
+from .dataset_entries import Benchmark
+from .errors import InputError, refuse, unknown
+from .options import ScoreOptions
+from .results import find_results
+from .results.finding import Found
+
+
+def score_benchmark(benchmark: Benchmark, trackers: list[str], options: ScoreOptions) -> list[Comparison]:
+    """One comparison for each convention."""
+    if benchmark.protocols[1:]:
+        raise InputError("Stored runs are scored under one protocol at a time. Choose one with --protocol.")
+    protocol = next(iter(benchmark.protocols), None)
+    return compare(
+        benchmark.dataset,
+        benchmark.results,
+        benchmark.trackers or trackers,
+        *wanted_runs(protocol, options["realtime"]),
+        benchmark.convention,
+        options["common_sequences"],
+        options["workers"] or 1,
+    )
+
+
+def wanted_runs(protocol: str | None, realtime: bool) -> tuple[str | None, bool]:
+    """The protocol of the stored runs to take, and whether they ran in real time."""
+    return (None, True) if protocol == "realtime" else (protocol, bool(realtime))
+
+
+def score_study(benchmarks: list[Benchmark], trackers: list[str], options: ScoreOptions) -> Study:
+    """Score each benchmark. That a tracker has no runs on some of them is no problem."""
+    if any(one.convention == "all" for one in benchmarks):
+        raise InputError("All the conventions can be compared on one dataset at a time.")
+    found = _find_all([one for one in benchmarks if not is_withheld(one)])
+    for name in trackers:
+        if not any(_holds(one, name) for one in found.values()):
+            raise unknown("tracker in these results", name, {t for f in found.values() for t in f.trackers})
+    scored_places = {
+        path
+        for own in found.values()
+        for run_sets in own.trackers.values()
+        for one in run_sets
+        for path in (one.root / one.folder, *(one.root / one.folder).parents)
+    }
+    comparisons = {}
+    for benchmark in benchmarks:
+        own = found.get(benchmark.name)
+        present = [name for name in trackers if own and _holds(own, name)]
+        if own and (present or not trackers):
+            comparison = score_benchmark(benchmark, present, options)[0]
+            elsewhere = [why for place, why in own.strangers.items() if benchmark.results / place in scored_places]
+            comparison.problems = [problem for problem in comparison.problems if problem not in elsewhere]
+        else:
+            protocol = benchmark.dataset.protocol or ONE_PASS.name
+            convention = choose_conventions(None, protocol, benchmark.dataset.preset)[0]
+            notes = [] if own else [SERVER_NOTE]
+            comparison = Comparison(benchmark.dataset, protocol, False, convention.name, notes=notes)
+        comparisons[benchmark.name] = comparison
+    return Study(comparisons)
+
+
+SERVER_NOTE = "Only the benchmark's server can score these runs. See vot-run pack, and --quoted for its scores."
+
+
+def is_withheld(benchmark: Benchmark) -> bool:
+    return any(sequence.withheld for sequence in benchmark.dataset)
+
+
+def _find_all(benchmarks: list[Benchmark]) -> dict[str, Found]:
+    found, problems = {}, []
+    for one in benchmarks:
+        try:
+            found[one.name] = find_results(one.results, one.dataset)
+        except InputError as error:
+            problems.append(str(error))
+    refuse(problems)
+    return found
+
+
+def _holds(found: Found, tracker: str) -> bool:
+    return any(tracker in (label, *label.split("/")) for label in found.trackers)
