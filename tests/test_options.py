@@ -33,7 +33,8 @@ def test_a_repeated_list_applies_each_time(inputs):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("score --dataset other", "--dataset only once"),
+        ("render --dataset other", "--dataset only once"),
+        ("score --dataset data", "Two datasets are data"),
         ("score --results other", "--results only once"),
         ("score --convention exact --convention pysot", "--convention only once"),
         ("report --name t=A --name t=B", "more than once for 't'"),

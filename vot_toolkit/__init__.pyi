@@ -1,6 +1,7 @@
 __version__: str
 
 from .analysis import Comparison as Comparison
+from .analysis import Study as Study
 from .api import evaluate as evaluate
 from .api import report as report
 from .api import score as score

@@ -9,18 +9,31 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from .analysis import Comparison
-from .analysis.compare import compare
-from .arguments import PathLike, only, split_names, with_defaults
-from .datasets import Dataset, load_dataset
+from .analysis import Comparison, Study
+from .arguments import PathLike, only, with_defaults
+from .dataset_entries import open_benchmarks
+from .datasets import Dataset
 from .errors import InputError, listing
-from .options import EvaluateArguments, EvaluateOptions, ReportOptions, ScoreOptions, SelectionOptions
+from .options import (
+    EvaluateArguments,
+    EvaluateOptions,
+    ReportArguments,
+    ReportOptions,
+    ScoreArguments,
+    ScoreOptions,
+)
 from .results import home_folder
 from .results.store import dataset_folder
-from .workspace import open_inputs
+from .scoring import score_benchmark, score_study
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from .reporting import Layout, Style
+
+Datasets = list[Any] | tuple[Any, ...]
+"""Several datasets. Each is a path, a `Dataset`, or a mapping with the keys of a `DatasetEntry`."""
+_LONGEST_FOLDER = 60
 
 
 @overload
@@ -41,35 +54,44 @@ def score(
     convention: str | None = None,
     **options: Unpack[ScoreOptions],
 ) -> Comparison: ...
+@overload
 def score(
-    dataset: PathLike | Dataset,
-    results: PathLike | None = None,
+    dataset: Datasets,
+    results: PathLike | list[Any] | None = None,
     trackers: Iterable[str] | str = (),
     *,
     convention: str | None = None,
     **options: Unpack[ScoreOptions],
-) -> Comparison | list[Comparison]:
+) -> Study: ...
+def score(
+    dataset: Any = None, results: Any = None, trackers: Any = (), **options: Any
+) -> Comparison | list[Comparison] | Study:
     """Score any toolkit's result files. `convention="all"` gives a comparison for each convention.
 
-    A tracker whose results are incomplete is left out and named in `Comparison.problems`. One process does
-    the work unless `workers` asks for more. Those are forked, which is safe only without threads.
+    Two or more datasets, whether given here or in an experiment file, give a `Study`. A tracker whose results
+    are incomplete is left out and named in `problems`. One process does the work unless `workers` asks for
+    more. Those are forked, which is safe only without threads.
     """
-    options = with_defaults(ScoreOptions, options)
-    workers = options["workers"] or 1
-    data, folder = open_inputs(
-        dataset, results, options["preset"], sequences=options["sequences"], workers=workers
-    )
+    return _score(_gathered(ScoreArguments, dataset, results, trackers, options))
+
+
+def _gathered(declared: type, dataset: Any, results: Any, trackers: Any, options: dict[str, Any]) -> Any:
+    """A value for each of the declared options, from a call and from the experiment file that it may name."""
+    from .configuration import is_experiment_file, read_experiment_file
+
     names = [trackers] if isinstance(trackers, str) else list(trackers or ())
-    protocol, realtime = wanted_experiment(options)
-    found = compare(data, folder, names, protocol, realtime, convention, options["common_sequences"], workers)
-    return found if convention == "all" else found[0]
+    given = {key: value for key, value in (("results", results), ("trackers", names)) if value} | options
+    path = dataset[0] if isinstance(dataset, list | tuple) and len(dataset) == 1 else dataset
+    from_file = read_experiment_file(Path(path), declared) if is_experiment_file(path) else {"dataset": dataset}
+    return with_defaults(declared, from_file | given)
 
 
-def wanted_experiment(options: SelectionOptions) -> tuple[str | None, bool]:
-    """The protocol of the stored runs to take, and whether they ran in real time."""
-    if options["protocol"] == "realtime":
-        return None, True
-    return options["protocol"], bool(options["realtime"])
+def _score(chosen: ScoreArguments) -> Comparison | list[Comparison] | Study:
+    first, *others = benchmarks = open_benchmarks(chosen, running=False, workers=chosen["workers"] or 1)
+    if others:
+        return score_study(benchmarks, list(chosen["trackers"]), chosen)
+    found = score_benchmark(first, list(chosen["trackers"]), chosen)
+    return found if first.convention == "all" else found[0]
 
 
 @overload
@@ -90,37 +112,57 @@ def report(
     convention: str | None = None,
     **options: Unpack[ReportOptions],
 ) -> Comparison: ...
+@overload
 def report(
-    dataset: PathLike | Dataset | Comparison,
-    results: PathLike | None = None,
+    dataset: Datasets | Study,
+    results: PathLike | list[Any] | None = None,
     trackers: Iterable[str] | str = (),
     *,
     convention: str | None = None,
     **options: Unpack[ReportOptions],
-) -> Comparison | list[Comparison]:
-    """Write the report of a `Comparison`, or of result files as `score` takes them, and return the scores.
+) -> Study: ...
+def report(
+    dataset: Any = None, results: Any = None, trackers: Any = (), **options: Any
+) -> Comparison | list[Comparison] | Study:
+    """Write the report of a `Comparison` or `Study`, or of result files as `score` takes them.
 
-    `baseline` adds a table of differences from that tracker, and `names` maps trackers to display names.
+    The scores are returned, with the page's path in `.report`.
     """
-    from .reporting import Style, write_report
+    from .reporting import Layout, Style
 
-    options = with_defaults(ReportOptions, options)
-    scoring = only(ScoreOptions, options)
-    scored: Comparison | list[Comparison]
-    if isinstance(dataset, Comparison):
-        given = {"results": results, "trackers": trackers, "convention": convention, **scoring}
-        if unused := [name for name, value in given.items() if value and name != "workers"]:
-            raise InputError(f"A Comparison is scored already, so give {listing(unused)} to score instead.")
+    chosen = _gathered(ReportArguments, dataset, results, trackers, options)
+    style, layout = Style.from_options(chosen), Layout.from_options(chosen)
+    scored: Comparison | list[Comparison] | Study
+    if isinstance(dataset, Comparison | Study):
+        given = only(ScoreArguments, chosen).items()
+        if unused := sorted(name for name, value in given if value and name not in ("dataset", "workers")):
+            raise InputError(f"These are scored already, so give {listing(unused)} to score instead.")
         scored = dataset
     else:
-        scored = score(dataset, results, trackers, convention=convention, **scoring)
-    style = Style.from_options(options)
-    for comparison in scored if isinstance(scored, list) else [scored]:
-        folder = home_folder(options["out"], "reports", dataset_folder(comparison.dataset))
-        if isinstance(scored, list):
-            folder /= comparison.convention
-        comparison.report = write_report(comparison, folder, style, options["workers"] or 1)
+        scored = _score(chosen)
+    for part in scored if isinstance(scored, list) else [scored]:
+        subfolder = part.convention if isinstance(scored, list) and isinstance(part, Comparison) else ""
+        _write(part, chosen["out"], subfolder, style, layout, workers=chosen["workers"] or 1)
     return scored
+
+
+def _write(
+    scored: Comparison | Study,
+    out: PathLike | None,
+    subfolder: str,
+    style: Style,
+    layout: Layout,
+    trackers: Iterable[str] = (),
+    workers: int = 1,
+) -> None:
+    from .reporting import write_report
+
+    if isinstance(scored, Study):
+        name = "+".join(scored.comparisons)[:_LONGEST_FOLDER]
+    else:
+        name = dataset_folder(scored.dataset)
+    folder = home_folder(out, "reports", name) / subfolder
+    scored.report = write_report(scored, folder, style, layout, trackers, workers)
 
 
 @overload
@@ -139,32 +181,45 @@ def evaluate(
     protocol: list[str] | tuple[str, ...],
     **options: Unpack[EvaluateOptions],
 ) -> list[Comparison]: ...
+@overload
 def evaluate(
-    dataset: PathLike | Dataset | None = None, trackers: Any = None, **options: Any
-) -> Comparison | list[Comparison]:
+    dataset: Datasets,
+    trackers: Any = None,
+    *,
+    protocol: list[str] | tuple[str, ...] | str | None = None,
+    **options: Unpack[EvaluateOptions],
+) -> Study: ...
+def evaluate(dataset: Any = None, trackers: Any = None, **options: Any) -> Comparison | list[Comparison] | Study:
     """Run what is missing or out of date, score it, and write the report.
 
     The first argument may be an experiment file, whose keys the options then override. `trackers` is a
-    list of specs and classes, or a mapping like the file's. Two or more protocols, whether given here or in
-    the file, give a list with a comparison for each. Under `dry_run`, a comparison has no trackers.
+    list of specs and classes, or a mapping like the file's. Whether given here or in the file, two or more
+    datasets give a `Study`, and two or more protocols on one dataset a list with a comparison for each.
+    Under `dry_run`, a comparison has no trackers.
     """
     from .configuration import choose_options
-    from .evaluation import choose_settings, run_and_score
-    from .reporting import Style, write_report
+    from .evaluation import plan_tasks, run_and_score
+    from .reporting import Layout, Overview, Style
     from .tracker_entries import tracker_specs
 
     chosen = choose_options(dataset, trackers, options, EvaluateArguments)
+    style, layout = Style.from_options(chosen), Layout.from_options(chosen)
+    benchmarks = open_benchmarks(chosen, running=True)
     specs = tracker_specs(chosen["trackers"], Path.cwd())
-    data = load_dataset(chosen["dataset"], chosen["preset"], chosen["sequences"])
-    style = Style.from_options(chosen)
-    style.check(spec.name for spec in specs)
-    protocols = list(dict.fromkeys(split_names(chosen["protocol"]))) or [""]
-    comparisons = []
-    for settings, convention in [choose_settings(protocol, chosen, data) for protocol in protocols]:
-        comparisons.append(comparison := run_and_score(specs, data, chosen, settings, convention))
-        if (out := chosen["report"]) and comparison.trackers:
-            folder = home_folder(None if out is True else out, "reports", dataset_folder(data))
-            if len(protocols) > 1:
-                folder /= f"realtime-{comparison.protocol}" if comparison.realtime else comparison.protocol
-            comparison.report = write_report(comparison, folder, style.limited_to(comparison.trackers))
-    return comparisons if len(protocols) > 1 else comparisons[0]
+    tasks = [task for benchmark in benchmarks for task in plan_tasks(specs, benchmark, chosen)]
+    names, to_come = [spec.name for spec in specs], {task.name: task.unscored() for task in tasks}
+    # The author's choices are checked now, and not after hours of tracking.
+    for study in [to_come] if benchmarks[1:] else ({one.dataset.name: one} for one in to_come.values()):
+        Overview(Study(study), style, layout, names)
+    comparisons = run_and_score(tasks, chosen)
+    out = None if isinstance(chosen["report"], bool) else chosen["report"]
+    if benchmarks[1:]:
+        scored = Study(dict(zip(to_come, comparisons)))
+        if chosen["report"] and not chosen["dry_run"] and (scored.trackers or layout.quoted):
+            _write(scored, out, "", style, layout, names)
+        return scored
+    for one in comparisons:
+        if chosen["report"] and one.trackers:
+            subfolder = f"realtime-{one.protocol}" if one.realtime else one.protocol
+            _write(one, out, subfolder if comparisons[1:] else "", style, layout, names)
+    return comparisons if comparisons[1:] else comparisons[0]

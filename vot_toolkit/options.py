@@ -18,7 +18,12 @@ Names = Iterable[str | int] | str | int | None
 
 _DATASET = Option("PATH", "a folder of sequences, one sequence, or annotations", required=True)
 _PROTOCOL_NAMES = f"{', '.join(PROTOCOLS)} or realtime"
-_Results = Annotated[PathLike | None, Option("DIR", "the results folder (default: results/<dataset>)")]
+_RESULTS = Option("DIR", "the results folder (default: results/<dataset>)")
+# An experiment file may name the datasets, so the command does not require them.
+_Datasets = Annotated[Iterable[Any] | Any, _DATASET._replace(required=False)]
+_ResultsOfEach = Annotated[
+    PathLike | list[Any] | None, _RESULTS._replace(help=f"{_RESULTS.help}; one for all datasets, or after each")
+]
 
 
 # Options that several functions share
@@ -94,10 +99,10 @@ class ResourceOptions(TimeLimitOptions, total=False):
 
 class _StoredResults(TypedDict, total=False):
     dataset: Annotated[Any, _DATASET]
-    results: _Results
+    results: Annotated[PathLike | None, _RESULTS]
 
 
-class _StoredTrackers(_StoredResults, total=False):
+class _StoredTrackers(TypedDict, total=False):
     trackers: Annotated[Iterable[str] | str, Option("NAME", "only this tracker", (), flag="tracker")]
 
 
@@ -105,7 +110,7 @@ class _StoredTrackers(_StoredResults, total=False):
 
 
 class RunOptions(SequenceOptions, PresetOptions, ResourceOptions, total=False):
-    results: _Results
+    results: _ResultsOfEach
     report: Annotated[
         PathLike | bool | None,
         Option("DIR", "the report's folder (default: reports/<dataset>)", True, off="only print the scores"),
@@ -136,7 +141,7 @@ class EvaluateOptions(RunOptions, StyleOptions, TableOptions, total=False):
 
 
 class _RunInputs(TypedDict, total=False):
-    dataset: Annotated[Any, _DATASET._replace(required=False)]  # an experiment file may name it
+    dataset: _Datasets
     trackers: Annotated[
         Iterable[Any] | Any,
         Option("SPEC", "NAME, file.py:Class, module:Class or trax:COMMAND, then ,key=value", flag="tracker"),
@@ -172,16 +177,28 @@ class TuneArguments(_RunInputs, TuneOptions, total=False):
 # score and report
 
 
-class ScoreOptions(SequenceOptions, SelectionOptions, total=False):
+class _CommonSequences(TypedDict, total=False):
     common_sequences: Annotated[bool, Option("", "score the sequences that all the trackers have", False)]
+
+
+class ScoreOptions(SequenceOptions, SelectionOptions, _CommonSequences, total=False):
     workers: Annotated[int | None, Option("N", "processes, on Linux (default: one per core, up to 8)")]
 
 
-class ScoreArguments(_StoredTrackers, ScoreOptions, total=False):
+class _ScoredResults(TypedDict, total=False):
+    dataset: _Datasets
+    results: _ResultsOfEach
+
+
+class ScoreArguments(_ScoredResults, _StoredTrackers, ScoreOptions, total=False):
     convention: Annotated[
         str | None,
         Option("NAME", "whose numbers to reproduce, or all (default: the runs', the preset's, or exact)"),
     ]
+
+
+class FileKeys(EvaluateArguments, _CommonSequences, total=False):
+    """What an experiment file may hold, unless it describes a search."""
 
 
 class ReportOptions(ScoreOptions, StyleOptions, TableOptions, total=False):
@@ -220,7 +237,7 @@ class RenderOptions(FilmstripOptions, total=False):
     fps: Annotated[float, Option("N", "a video's frames a second", 30)]
 
 
-class RenderArguments(_StoredTrackers, RenderOptions, total=False):
+class RenderArguments(_StoredResults, _StoredTrackers, RenderOptions, total=False):
     pass
 
 

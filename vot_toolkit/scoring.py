@@ -4,10 +4,13 @@ from .analysis import Comparison, Study, choose_conventions
 from .analysis.compare import compare
 from .analysis.selection import ONE_PASS
 from .dataset_entries import Benchmark
+from .datasets import Dataset
 from .errors import InputError, refuse, unknown
 from .options import ScoreOptions
 from .results import find_results
 from .results.finding import Found
+
+SERVER_NOTE = "Only the benchmark's server can score the runs in {}. See vot-run pack, and --quoted."
 
 
 def score_benchmark(benchmark: Benchmark, trackers: list[str], options: ScoreOptions) -> list[Comparison]:
@@ -35,7 +38,7 @@ def score_study(benchmarks: list[Benchmark], trackers: list[str], options: Score
     """Score each benchmark. That a tracker has no runs on some of them is no problem."""
     if any(one.convention == "all" for one in benchmarks):
         raise InputError("All the conventions can be compared on one dataset at a time.")
-    found = _find_all([one for one in benchmarks if not is_withheld(one)])
+    found = _find_all([one for one in benchmarks if not is_withheld(one.dataset)])
     for name in trackers:
         if not any(_holds(one, name) for one in found.values()):
             raise unknown("tracker in these results", name, {t for f in found.values() for t in f.trackers})
@@ -52,22 +55,23 @@ def score_study(benchmarks: list[Benchmark], trackers: list[str], options: Score
         present = [name for name in trackers if own and _holds(own, name)]
         if own and (present or not trackers):
             comparison = score_benchmark(benchmark, present, options)[0]
-            elsewhere = [why for place, why in own.strangers.items() if benchmark.results / place in scored_places]
+            elsewhere = [
+                own.unscored.get(place.rstrip("/"))
+                for place in own.strangers
+                if benchmark.results / place in scored_places
+            ]
             comparison.problems = [problem for problem in comparison.problems if problem not in elsewhere]
         else:
             protocol = benchmark.dataset.protocol or ONE_PASS.name
             convention = choose_conventions(None, protocol, benchmark.dataset.preset)[0]
-            notes = [] if own else [SERVER_NOTE]
+            notes = [] if own else [SERVER_NOTE.format(benchmark.results)]
             comparison = Comparison(benchmark.dataset, protocol, False, convention.name, notes=notes)
         comparisons[benchmark.name] = comparison
     return Study(comparisons)
 
 
-SERVER_NOTE = "Only the benchmark's server can score these runs. See vot-run pack, and --quoted for its scores."
-
-
-def is_withheld(benchmark: Benchmark) -> bool:
-    return any(sequence.withheld for sequence in benchmark.dataset)
+def is_withheld(dataset: Dataset) -> bool:
+    return any(sequence.withheld for sequence in dataset)
 
 
 def _find_all(benchmarks: list[Benchmark]) -> dict[str, Found]:

@@ -1,5 +1,6 @@
 """From trackers as users list them, in a call or an experiment file, to one named spec for each variant."""
 
+import glob
 import itertools
 import math
 import os
@@ -30,7 +31,7 @@ class TrackerEntry(Struct, kw_only=True):
     trax: str | list[str | int | float] | None = None
     label: str | None = None
     params: dict[str, Any] | None = None
-    grid: dict[str, Annotated[list[Any], Meta(min_length=1)]] | None = None
+    grid: dict[str, Annotated[list[Any], Meta(min_length=1)] | str] | None = None
     python: Any = None
     interface: str | None = None
     env: dict[str, str | int | float] | None = None
@@ -89,14 +90,42 @@ def _variants(tracker: Any, label: str, folder: Path) -> list[Spec]:
     spec = _spec(entry, label, folder)
     if not entry.grid:
         return [spec]
-    if (count := math.prod(map(len, entry.grid.values()))) > MAX_VARIANTS:
+    grid = {key: _grid_values(key, values, folder) for key, values in entry.grid.items()}
+    if (count := math.prod(map(len, grid.values()))) > MAX_VARIANTS:
         raise InputError(
             f"{spec.name}'s grid has {count} variants, and the limit is {MAX_VARIANTS}. Try vot-run tune."
         )
-    points = (dict(zip(entry.grid, values)) for values in itertools.product(*entry.grid.values()))
-    return [
-        replace(spec, params=spec.params | point, label=_variant_label(spec.name, point)) for point in points
-    ]
+    variants = []
+    for point in itertools.product(*grid.values()):
+        values, labels = (dict(zip(grid, side)) for side in zip(*point))
+        variants.append(replace(spec, params=spec.params | values, label=_variant_label(spec.name, labels)))
+    return variants
+
+
+def _grid_values(key: str, given: list[Any] | str, folder: Path) -> list[tuple[Any, Any]]:
+    """Each value with its label. A pattern of paths, such as ckpt/*.pth, stands for the files that it matches."""
+    if isinstance(given, str) and "*" not in given and "?" not in given:
+        raise InputError(f"The grid's {key} must be a list, or a pattern such as ckpt/*.pth.")
+    values = []
+    for value in [given] if isinstance(given, str) else given:
+        is_pattern = isinstance(value, str) and re.fullmatch(r"(?!.*://)(?=.*[*?])(?=.*(/|\.\w+$)).*", value)
+        values += _matches(value, folder) if is_pattern or value is given else [(value, value)]
+    return values
+
+
+def _matches(pattern: str, folder: Path) -> list[tuple[str, str]]:
+    """The paths in natural order, each with a label that stays the same when further files appear.
+
+    The label is the part of the path that the wildcards cover, less the pattern's fixed ending.
+    """
+    pattern = os.path.normpath(os.path.expanduser(pattern))
+    paths = list(itertools.islice(glob.iglob(pattern, root_dir=folder, recursive=True), MAX_VARIANTS + 1))
+    if not paths:
+        raise InputError(f"No file matches {pattern} in {folder}.")
+    fixed = re.split(r"[*?]|\[.+?\]", pattern)
+    start, ending = len(os.path.dirname(fixed[0] + "_")), fixed[-1]
+    paths.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(30), path))
+    return [(path, path[start:].removesuffix(ending).strip(os.sep).replace(os.sep, "-")) for path in paths]
 
 
 def _spec(entry: TrackerEntry, label: str, folder: Path) -> Spec:

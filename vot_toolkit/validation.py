@@ -12,7 +12,7 @@ from .arguments import Declaration, declarations, refuse_unknown
 from .errors import InputError
 
 S = TypeVar("S", bound=msgspec.Struct)
-_CONCRETE: dict[Any, Any] = {Iterable: list, Mapping: dict}
+_CONCRETE: dict[Any, Any] = {Iterable: list, list: list, Mapping: dict}
 
 
 def checked_options(values: Mapping[Any, Any], options: type, noun: str) -> dict[str, Any]:

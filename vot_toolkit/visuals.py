@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .analysis import Comparison
-from .api import wanted_experiment
 from .arguments import PathLike, with_defaults
 from .datasets import Dataset
 from .errors import InputError, listing
@@ -17,6 +16,7 @@ from .reporting.clip import Excerpt, read_clip
 from .reporting.style import Report, Style
 from .results import folder_name, home_folder
 from .results.store import dataset_folder
+from .scoring import wanted_runs
 from .workspace import open_inputs
 
 if TYPE_CHECKING:
@@ -106,7 +106,8 @@ def _excerpts(
                 bare = f"{video.name} has annotations but no frames to draw on."
                 raise InputError(problem if video.channels else bare)
         run = options["run"] if run is None else run
-        clip = read_clip(selected, results, trackers, *wanted_experiment(options), run, style)
+        wanted = wanted_runs(options["protocol"], options["realtime"])
+        clip = read_clip(selected, results, trackers, *wanted, run, style)
         wanted = frames or options["frames"]
         excerpts.append(Excerpt(clip, None if wanted is None else clip.frames(wanted)))
     return excerpts

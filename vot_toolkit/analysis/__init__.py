@@ -1,4 +1,4 @@
-"""From result files to one Comparison."""
+"""From result files to a Comparison for each benchmark."""
 
 from .compare import compare
 from .comparison import Attribute, Comparison, TrackerScores
@@ -6,6 +6,7 @@ from .conventions import CONVENTIONS, Convention, choose_conventions
 from .measure import Curve, Measure
 from .overlaps import RunOverlaps
 from .scores import ranked_measures
+from .study import Study
 from .uncertainty import Difference
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Difference",
     "Measure",
     "RunOverlaps",
+    "Study",
     "TrackerScores",
     "choose_conventions",
     "compare",

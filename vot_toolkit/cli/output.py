@@ -5,29 +5,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..analysis import Comparison
+    from ..analysis import Comparison, Study
 
 
-def conclude(groups: "list[list[Comparison]]", table: bool = True) -> int:
-    """Print each group's table, then the reports' paths, notes and problems, and return the exit status."""
-    comparisons = [comparison for group in groups for comparison in group]
+def conclude(scored: "Comparison | list[Comparison] | Study", table: bool = True, conventions: bool = False) -> int:
+    """Print the scores, then the reports' paths, notes and problems, and return the exit status.
+
+    A list has a comparison for each protocol or, if `conventions`, for each convention.
+    """
+    parts = scored if isinstance(scored, list) else [scored]
     if table:
         from ..reporting.terminal import print_scores
 
-        for group in groups:
-            print_scores(group)
-        for page in (comparison.report for comparison in comparisons if comparison.report):
+        for shown in [scored] if conventions else parts:
+            print_scores(shown)
+        for page in (part.report for part in parts if part.report):
             print(f"Report: {page}", flush=True)
-    problems = dict.fromkeys(problem for comparison in comparisons for problem in comparison.problems)
-    for note in dict.fromkeys(note for comparison in comparisons for note in comparison.notes):
+    problems = dict.fromkeys(problem for part in parts for problem in part.problems)
+    for note in dict.fromkeys(note for part in parts for note in part.notes):
         print(f"Note: {note}", file=sys.stderr)
     for problem in problems:
         print(f"Problem: {problem}", file=sys.stderr)
     return 1 if problems else 0
-
-
-def as_list(scored: "Comparison | list[Comparison]") -> "list[Comparison]":
-    return scored if isinstance(scored, list) else [scored]
 
 
 def with_folder(file: str) -> Path:

@@ -5,15 +5,23 @@ tyro lets the last of a repeated option win.
 """
 
 import argparse
+import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..arguments import Declaration, declarations, split_names
 from ..errors import InputError
-from ..options import ResourceOptions, SearchOptions, StyleOptions
+from ..options import ResourceOptions, SearchOptions, StyleOptions, TableOptions
 
-_HELP_SECTIONS = {"resources": ResourceOptions, "presentation": StyleOptions, "search": SearchOptions}
+_HELP_SECTIONS = {"resources": ResourceOptions, "presentation": StyleOptions, "tables": TableOptions, "search": SearchOptions,}
+_PER_DATASET = ("results", "preset", "sequences")
+_NAME_AND_VALUE = {
+    # The name of a variant holds = too, as in ncc,window=3.
+    "names": r"(.*)=(.*)",
+    "colours": r"(.*)=(.*)",
+    "footnotes": r"((?:[^=]*,[\w-]+=)*[^=]*)=(.*)",
+}
 
 
 class Command(NamedTuple):
@@ -49,17 +57,39 @@ def add_commands(parser: argparse.ArgumentParser, commands: Mapping[str, Command
             _add_arguments(subparser, command)
 
 
-def keywords(occurrences: Iterable[Occurrence]) -> dict[str, Any]:
-    """Gather the given options as the API's keywords. A repeated one applies each time, or is refused."""
+def keywords(occurrences: list[Occurrence]) -> dict[str, Any]:
+    """Gather the given options as the API's keywords.
+
+    Among several datasets, an option of `_PER_DATASET` belongs to the one before it, or to all if it comes
+    first. `--results` may also stand once at the end, for all, or once for each in their order.
+    """
+    datasets = [one for one in occurrences if one.keyword == "dataset" and one.declared.takes(Iterable)]
+    if len(datasets) < 2:
+        return _folded(occurrences)
+    results = [one for one in occurrences if one.keyword == "results"]
+    common, own = list[Occurrence](), list[list[Occurrence]]()
+    for one in occurrences:
+        if one.keyword == "dataset":
+            own.append([])
+        elif one.keyword != "results" or len(results) != len(datasets):
+            for_all = results == [one] and len(own) == len(datasets)
+            (own[-1] if own and one.keyword in _PER_DATASET and not for_all else common).append(one)
+    for group, one in zip(own, results if len(results) == len(datasets) else ()):
+        group.append(one)
+    entries = [{"path": dataset.value} | _folded(group) for dataset, group in zip(datasets, own)]
+    return _folded(common) | {"dataset": entries}
+
+
+def _folded(occurrences: Iterable[Occurrence]) -> dict[str, Any]:
+    """Each option's value. A repeated one applies each time, or is refused."""
     values: dict[str, Any] = {}
     for keyword, flag, value, declared in occurrences:
         if declared.takes(Iterable):
             values.setdefault(keyword, []).extend(split_names(value) if declared.option.commas else [value])
         elif declared.takes(Mapping):
-            # The name of a variant holds = too, as in ncc,window=3.
-            name, equals, text = value.rpartition("=") if keyword == "names" else value.partition("=")
-            if not equals:
+            if not (pair := re.fullmatch(_NAME_AND_VALUE.get(keyword, r"(.*?)=(.*)"), value, re.S)):
                 raise InputError(f"{flag} takes {declared.option.metavar}, but it was given '{value}'.")
+            name, text = pair.groups()
             if name in values.setdefault(keyword, {}):
                 raise InputError(f"{flag} is given more than once for '{name}'. Give it once for each.")
             values[keyword][name] = text

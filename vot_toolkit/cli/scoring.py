@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypedDict
 
 from ..arguments import Option
 from ..options import ReportArguments, ScoreArguments
-from .output import as_list, conclude, with_folder
+from .experiment import ExperimentFile, with_file
+from .output import conclude, with_folder
 from .parser import Command
 
 
@@ -16,27 +17,27 @@ class _Exports(TypedDict, total=False):
     overlaps: Annotated[str | None, Option("FILE", "write each frame's overlap as CSV")]
 
 
-def _run(function: str, json: str | None = None, overlaps: str | None = None, **arguments: Any) -> int:
+def _run(function: str, declared: type, json: str | None = None, overlaps: str | None = None, **arguments: Any) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin against the other workers
     arguments.setdefault("workers", min(os.cpu_count() or 1, 8))
     from .. import api
     from ..reporting.exports import scores_json, write_overlaps
 
-    scored = getattr(api, function)(**arguments)
+    scored = getattr(api, function)(**with_file(declared, **arguments))
     if json == "-":
         sys.stdout.buffer.write(scores_json(scored).encode())  # UTF-8 in any locale
     elif json:
         with_folder(json).write_text(scores_json(scored), "utf-8")
     if overlaps:
-        write_overlaps(as_list(scored), with_folder(overlaps))
-    return conclude([as_list(scored)], table=json != "-")
+        write_overlaps(scored, with_folder(overlaps))
+    return conclude(scored, table=json != "-", conventions=True)
 
 
 COMMANDS = {
-    "score": Command("score any toolkit's result files", partial(_run, "score"), (ScoreArguments, _Exports)),
+    "score": Command("score any toolkit's result files", partial(_run, "score", ScoreArguments), (ExperimentFile, ScoreArguments, _Exports)),
     "report": Command(
         "write figures, tables and a page from result files",
-        partial(_run, "report"),
-        (ReportArguments, _Exports),
+        partial(_run, "report", ReportArguments),
+        (ExperimentFile, ReportArguments, _Exports),
     ),
 }

@@ -181,7 +181,7 @@ _ONE_PASS = (
            measures={"average_overlap": "AO", "success_50": "SR0.5", "success_75": "SR0.75"},
            source=Site("http://got-10k.aitestunion.com/",
                        "val/list.txt val/<sequence>/00000001.jpg val/<sequence>/groundtruth.txt", "val")),
-    Preset("TrackingNet", "one-pass", "trackingnet", pytracking="trackingnet",
+    Preset("TrackingNet", "one-pass", "trackingnet", measures=_AUC_PNORM_P, pytracking="trackingnet",
            source=Site("https://tracking-net.org/",
                        "TEST/frames/<sequence>/0.jpg TEST/anno/<sequence>.txt", "TEST")),
     Preset("TNL2K", "one-pass", "otb-matlab", 700, measures=_AUC_PNORM_P, pytracking="tnl2k", layout="tnl2k",

@@ -2,16 +2,23 @@
 
 import hashlib
 import itertools
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from ..analysis import Comparison
+from ..analysis import Comparison, Study
 from ..arguments import readable
 from .exports import scores_json
+from .overview import Layout, Overview, subfolder
 from .style import Report, Style
+from .tables import Table
+
+if TYPE_CHECKING:
+    from .figures import ExportedFigure
 
 PAGE, MANIFEST, LOCK, SET_ASIDE = "index.html", ".report-files.json", ".report.lock", "superseded"
 _SOURCE_SUFFIXES = (".py", ".j2", ".css", ".js")
@@ -24,39 +31,97 @@ class Manifest(msgspec.Struct):
     files: dict[str, str] = {}
 
 
-def write_report(comparison: Comparison, folder: Path, style: Style, workers: int = 1) -> Path:
-    """Write the report, unless it is up to date and intact, and return the path of its page."""
+def write_report(
+    scored: Comparison | Study,
+    folder: Path,
+    style: Style,
+    layout: Layout,
+    expected: Iterable[str] = (),
+    workers: int = 1,
+) -> Path:
+    """Write the report, unless it is up to date and intact, and return the path of its page.
+
+    Each benchmark of a study has a report in a subfolder. The style may also name the `expected` trackers.
+    """
+    study = scored if isinstance(scored, Study) else Study({scored.dataset.name: scored})
+    overview = Overview(study, style, layout, expected)
+    for benchmark, note in overview.displaced_quotes():
+        if note not in study[benchmark].notes:
+            study[benchmark].notes.append(note)
+    if isinstance(scored, Comparison):
+        return _write_comparison(scored, folder, overview, bool(layout), workers)
+    pages = {}
+    for name, comparison in study.comparisons.items():
+        if comparison.trackers or comparison.problems:
+            comparison.report = _write_comparison(comparison, folder / subfolder(name), overview, False, workers)
+            pages[name] = comparison.report.read_bytes()
+    scores = scores_json(study, shared=True)
+    inputs = _digest_inputs(overview, scores, list(map(_digest, pages.values())))
+    return _write(folder, inputs, lambda: _study_contents(overview, scores, pages))
+
+
+def _write_comparison(comparison: Comparison, folder: Path, overview: Overview, main: bool, workers: int) -> Path:
+    """`main` asks for the main table too."""
+    report = Report(comparison, overview.style.limited_to(comparison.trackers))
+    scores = scores_json(comparison, shared=True)
+    inputs = _digest_inputs(overview if main else None, scores, report.style, _digest_runs(comparison))
+    return _write(folder, inputs, lambda: _contents(report, overview if main else None, scores, workers))
+
+
+def _write(folder: Path, inputs: str, contents: Callable[[], dict[str, bytes]]) -> Path:
     from filelock import FileLock
 
-    report, scores = Report(comparison, style), scores_json(comparison, shared=True)
-    inputs = _digest_inputs(comparison, scores, style)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / LOCK):  # two commands that share their runs also share this folder
         earlier = _read_manifest(folder)
         if earlier.inputs != inputs or any(_digest_file(folder / n) != d for n, d in earlier.files.items()):
-            _replace(folder, earlier, inputs, _contents(report, scores, workers))
+            _replace(folder, earlier, inputs, contents())
     return folder / PAGE
 
 
-def _contents(report: Report, scores: str, workers: int) -> dict[str, bytes]:
+def _contents(report: Report, overview: Overview | None, scores: str, workers: int) -> dict[str, bytes]:
     """Make the report's files, by path. The page comes last, so that a report cut short has none."""
-    from .figures import export_figures
-    from .latex import escape, latex_table
+    from .figures import export_figures, export_trade_off
+    from .latex import escape
     from .page import render_page
-    from .plain import csv_table, markdown_table
+    from .study_tables import study_tables
     from .tables import tables
     from .wording import paper_sentence
 
-    texts = {"scores.json": scores}
     made, figures = (tables(report), export_figures(report, workers)) if report.entries else ({}, [])
-    for name, table in made.items():
-        texts[f"tables/{name}.tex"] = latex_table(table, report.comparison.dataset.name)
-        texts[f"tables/{name}.md"] = markdown_table(table)
-        texts[f"tables/{name}.csv"] = csv_table(report, table.csv_rows)
+    texts = {"scores.json": scores} | _table_texts(made, report)
+    if overview:
+        main = study_tables(overview)
+        made, figures, texts = made | main, figures + export_trade_off(overview), texts | _table_texts(main, None)
     if report.entries:
         texts["sentence.txt"] = paper_sentence(report) + "\n"
         texts["sentence.tex"] = escape(paper_sentence(report)) + "\n"
     texts[PAGE] = render_page(report, made, figures)
+    return _files(figures, texts)
+
+
+def _study_contents(overview: Overview, scores: str, pages: dict[str, bytes]) -> dict[str, bytes]:
+    from .figures import export_trade_off
+    from .study_tables import study_tables
+
+    made, figures = study_tables(overview), export_trade_off(overview)
+    return _files(figures, {"scores.json": scores} | _table_texts(made, None))
+
+
+def _table_texts(tables: dict[str, Table], report: Report | None) -> dict[str, str]:
+    """Each table in each form. Those that span benchmarks have no `report`."""
+    from .latex import latex_table
+    from .plain import csv_table, markdown_table
+
+    texts = {}
+    for name, table in tables.items():
+        texts[f"tables/{name}.tex"] = latex_table(table, report.comparison.dataset.name if report else "")
+        texts[f"tables/{name}.md"] = markdown_table(table)
+        texts[f"tables/{name}.csv"] = csv_table(report, table.csv_rows)
+    return texts
+
+
+def _files(figures: "list[ExportedFigure]", texts: dict[str, str]) -> dict[str, bytes]:
     drawn = {f"figures/{name}": content for figure in figures for name, content in figure.files.items()}
     return drawn | {name: readable(text).encode() for name, text in texts.items()}
 
@@ -89,14 +154,25 @@ def _read_manifest(folder: Path) -> Manifest:
     return Manifest()
 
 
-def _digest_inputs(comparison: Comparison, scores: str, style: Style) -> str:
+def _digest_inputs(overview: Overview | None, *inputs: object) -> str:
+    """Digest what a report is made from."""
+    chosen = overview and (
+        overview.style,
+        overview.layout,
+        overview.measured,
+        overview.layout.quoted and _digest_file(overview.layout.quoted),
+    )
+    return _digest(ascii((_digest_code(), chosen, inputs)).encode())
+
+
+def _digest_runs(comparison: Comparison) -> str:
     sequences = [(sequence.digest, sequence.frame_problem()) for sequence in comparison.dataset]
     uses = [tracker.use for tracker in comparison.trackers.values()]
-    digest = hashlib.sha256(ascii((_digest_code(), style, sequences, uses, scores)).encode())
+    digest = hashlib.sha256(ascii((sequences, uses)).encode())
     for tracker in comparison.trackers.values():
         for run in itertools.chain(*tracker.runs.values()):
             digest.update(run.overlaps.tobytes())
-    return digest.hexdigest()[:16]
+    return digest.hexdigest()
 
 
 @cache

@@ -12,6 +12,7 @@ from ..analysis.speed import FPS
 from ..arguments import refuse_unknown, split_names
 from ..datasets import loose
 from ..errors import InputError, lookup, unknown
+from ..results import folder_name
 from .style import Style, choose_appearances, colour_order, number
 
 
@@ -105,11 +106,10 @@ class Overview:
             values = {name: typed.get(name, self.measured_speed(name, column)) for name in self.rows}
         return {name: value for name, value in values.items() if value is not None}
 
-    @property
-    def notes(self) -> list[str]:
-        """Name each quoted score that a different, measured one displaces."""
+    def displaced_quotes(self) -> list[tuple[str, str]]:
+        """A benchmark and a note for each quoted score that gives way to a different, measured one."""
         return [
-            f"{name}: {column} is quoted as {theirs}, but the measured {ours} is shown."
+            (column.benchmark, f"{name}'s {column.label} is quoted as {theirs}; the measured {ours} is shown.")
             for name, row in self.quoted.rows.items()
             for column, value in row.scores.items()
             if (theirs := number(value, self.measure(column)))
@@ -178,6 +178,12 @@ class Overview:
                 raise
             return {}
         return axes if speed or self.layout.trade_off else {}
+
+
+def subfolder(benchmark: str) -> str:
+    """The folder of a benchmark's own report, which must not be one of the study's."""
+    name = folder_name(benchmark)
+    return f"{name}-report" if name.lower() in ("tables", "figures", "superseded") else name
 
 
 def is_speed(heading: str) -> bool:

@@ -120,10 +120,8 @@ class Appearance:
     marker: str
     dashes: str
     highlighted: bool
-
-    @property
-    def unmarked_label(self) -> str:
-        return self.label.rstrip(TRUTH_MARK + FOOTNOTE_MARKS)
+    marks: str = field(default="", kw_only=True)
+    """The end of the label that is not the name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,14 +145,17 @@ def choose_appearances(uses_ground_truth: dict[str, bool], style: Style) -> dict
     labels = {name: " ".join(str(style.names.get(name, "")).split()) or own[name] for name in own}
     if twice := [label for label, count in Counter(labels.values()).items() if count > 1]:
         raise InputError(f"Two trackers would be shown as '{twice[0]}'. Give each a name of its own.")
-    marks = {name: style.footnote_marks[text] for name, text in style.footnotes.items()}
+    marks = {name: TRUTH_MARK if oracle else "" for name, oracle in uses_ground_truth.items()}
+    for name, text in style.footnotes.items():
+        marks[name] += style.footnote_marks[text]
     return {
         name: Appearance(
-            labels[name] + (TRUTH_MARK if uses_ground_truth[name] else "") + marks.get(name, ""),
+            labels[name] + marks[name],
             style.colours.get(name, COLOURS[index % len(COLOURS)]),
             MARKERS[index % len(MARKERS)],
             DASHES[index // len(COLOURS) % len(DASHES)],
             name in style.highlight,
+            marks=marks[name],
         )
         for index, name in enumerate(dict.fromkeys([*style.palette, *colour_order(labels, style)]))
         if name in labels
@@ -167,7 +168,7 @@ def colour_order(trackers: Iterable[str], style: Style) -> list[str]:
 
 def explain_marks(shown: Iterable[Appearance], style: Style) -> str:
     """The sentences that explain the marks after these trackers' names."""
-    used = {mark for one in shown for mark in one.label[len(one.unmarked_label) :]}
+    used = {mark for one in shown for mark in one.marks}
     notes = {TRUTH_MARK: TRUTH_NOTE[2:]} | {m: text for text, m in style.footnote_marks.items()}
     return " ".join(f"{mark}{text.rstrip('. ')}." for mark, text in notes.items() if mark in used)
 

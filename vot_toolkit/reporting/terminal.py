@@ -2,13 +2,35 @@
 
 from rich.cells import cell_len
 
-from ..analysis import Comparison, Measure, TrackerScores
+from ..analysis import Comparison, Measure, Study, TrackerScores
 from ..errors import listing
 
 _EXTRA_COLUMNS = ("failures", "weighted_failures", "success_50", "success_75", "fps", "missed_share")
 
 
-def print_scores(comparisons: list[Comparison]) -> None:
+def print_scores(scored: Comparison | list[Comparison] | Study) -> None:
+    if isinstance(scored, Study):
+        _print_study(scored)
+    else:
+        _print_table(scored if isinstance(scored, list) else [scored])
+
+
+def _print_study(study: Study) -> None:
+    """Print each benchmark's table, and then one of their ranking measures."""
+    scored = {name: one for name, one in study.comparisons.items() if one.trackers}
+    for name, one in scored.items():
+        print("" if name == one.dataset.name else f"{name}: ", end="")
+        _print_table([one])
+        print()
+    rows = [["Tracker", *(f"{name} {one.measures[0].label}" for name, one in scored.items())]]
+    for name in study.trackers:
+        own = (_cell(one[name], one.measures[0], False) if name in one.trackers else "-" for one in scored.values())
+        rows.append([name, *own])
+    if scored:
+        print("All benchmarks", *_aligned(rows, texts=1), sep="\n", flush=True)
+
+
+def _print_table(comparisons: list[Comparison]) -> None:
     """Print one table, never cut to the terminal's width. A tracker has a row for each convention."""
     first, several = comparisons[0], len(comparisons) > 1
     names = dict.fromkeys(name for one in comparisons for name in one.trackers)

@@ -28,6 +28,8 @@ class Found:
     unscored: dict[str, str]
     """For each folder that holds runs and yet gives no tracker, a sentence that says why."""
     notes: list[str]
+    strangers: list[str]
+    """The folders that hold runs, but none of this dataset."""
 
     def named(self, name: str) -> list[str]:
         """The tracker of this name or else, since a name may be `<tracker>/<config>`, those that have it."""
@@ -57,7 +59,7 @@ def find_results(root: Path, dataset: Dataset) -> Found:
             f"<tracker>/{name}/{name}_001.txt and <tracker>/{name}.txt."
             + "".join(f" {reason}" for reason in list(unscored.values())[:_SAMPLED])
         )
-    return Found(name_trackers(run_sets, root, dataset), unscored, search.notes)
+    return Found(name_trackers(run_sets, root, dataset), unscored, search.notes, list(search.strangers))
 
 
 @dataclass

@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -139,14 +139,16 @@ class Store:
             _write(self.root / _OWNER, msgspec.json.encode(owner))
 
 
-def dataset_folder(dataset: Dataset) -> str:
+def dataset_folder(dataset: Dataset, taken: Container[str] = ()) -> str:
     """The name of its default results and report folders. Only one of clean/otb and noisy/otb gets "otb"."""
     path = os.fsencode(dataset.path)
     names = [
         dataset.name,
         *(f"{dataset.name}-{part}" for part in (dataset.path.parent.name, digest(path)[:8])),
     ]
-    owners = [_owner(home_folder(None, "results", name), dataset) for name in names]
+    owners = [
+        "another" if name in taken else _owner(home_folder(None, "results", name), dataset) for name in names
+    ]
     return names[next((owners.index(owner) for owner in ("this", "none") if owner in owners), -1)]
 
 

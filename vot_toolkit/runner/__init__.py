@@ -2,6 +2,6 @@
 
 from .fingerprints import Request
 from .resources import Resources
-from .running import Progress, run_trackers
+from .running import Progress, frames_to_run, run_trackers
 
-__all__ = ["Progress", "Request", "Resources", "run_trackers"]
+__all__ = ["Progress", "Request", "Resources", "frames_to_run", "run_trackers"]

@@ -33,13 +33,7 @@ def run_trackers(
     trackers: list[Spec], request: Request, resources: Resources, progress: Progress
 ) -> dict[str, str]:
     """Do the runs that are missing, damaged or out of date. Gives what went wrong, by tracker."""
-    settings, preset = request.settings, request.dataset.preset
-    own = preset.experiment if preset and preset.protocol == settings.name and not settings.realtime else ""
-    store = Store(
-        request.results,
-        own or settings.protocol.experiment(bool(settings.realtime)),
-        settings.protocol.anchored,
-    )
+    settings, store = request.settings, _store(request)
     failed = {spec.name: f"{spec.name} cannot be run: {spec.problem}" for spec in trackers if spec.problem}
     with nullcontext() if request.dry_run else store.locked(progress.say):
         surveys = _survey([spec for spec in trackers if not spec.problem], store, request, resources)
@@ -55,6 +49,19 @@ def run_trackers(
             if any(survey.runs_left for survey in surveys):
                 failed |= _work({survey.name: survey for survey in surveys}, pool, store, request, progress)
     return failed
+
+
+def frames_to_run(trackers: list[Spec], request: Request, resources: Resources) -> int:
+    """Check the input as `run_trackers` does, and count the frames left, without starting or changing anything."""
+    surveys = _survey([spec for spec in trackers if not spec.problem], _store(request), request, resources)
+    return sum(series.frames_left() for survey in surveys for series in survey.series)
+
+
+def _store(request: Request) -> Store:
+    settings, preset = request.settings, request.dataset.preset
+    own = preset.experiment if preset and preset.protocol == settings.name and not settings.realtime else ""
+    experiment = own or settings.protocol.experiment(bool(settings.realtime))
+    return Store(request.results, experiment, settings.protocol.anchored)
 
 
 def _survey(trackers: list[Spec], store: Store, request: Request, resources: Resources) -> list[Survey]:

@@ -9,6 +9,7 @@ from ..analysis.scores import ranked_measures
 from ..api import evaluate, report
 from ..arguments import PathLike, only, split_names
 from ..configuration import choose_options
+from ..dataset_entries import open_benchmarks
 from ..datasets import Dataset, load_dataset
 from ..errors import InputError, lookup
 from ..evaluation import choose_settings
@@ -55,11 +56,14 @@ def tune(
     if not chosen["search"]:
         raise InputError("Give a parameter to search, such as --search window=1.5:4.0.")
     spaces = {name: parse_space(name, given) for name, given in chosen["search"].items()}
-    data = load_dataset(chosen["dataset"], chosen["preset"], chosen["sequences"])
+    benchmark, *further = open_benchmarks(chosen, running=True)
+    if further:
+        raise InputError("tune takes one dataset.")
+    data = benchmark.dataset
     tuning_set, test_set = split(data, split_names(chosen["held_out"]), chosen["seed"])
     measure = _measure(chosen, data)
     place = Path(f"tune-{folder_name(spec.name)}")
-    results = home_folder(chosen["results"], "results", dataset_folder(data)) / place
+    results = benchmark.results / place
     shared: dict[str, Any] = {**only(EvaluateArguments, chosen)}
     shared |= {"report": False, "sequences": None}
 

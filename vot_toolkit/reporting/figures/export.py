@@ -3,7 +3,9 @@
 import io
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -13,12 +15,14 @@ from PIL import Image
 from ... import __version__
 from ...arguments import readable
 from ...parallel import parallel_map
+from ..overview import Overview
 from ..plain import csv_table
 from ..style import Report
 from ..timelines import by_disagreement
 from .catalogue import FigureKind, catalogue, fonts_for, timeline_plot
 from .fonts import Fonts
-from .sheet import WIDTHS, Sheet, paper_style
+from .sheet import WIDTHS, Drawing, Sheet, paper_style
+from .trade_off import points, trade_off
 
 DPI = 300
 TIMELINES = 2
@@ -53,19 +57,34 @@ def pixels(figure: Figure, dpi: float = DPI) -> Image.Image:
     return Image.frombytes("RGB", size, content, "raw", "RGBX")
 
 
+def export_trade_off(overview: Overview) -> list[ExportedFigure]:
+    """The trade-off plot, if it has any points."""
+    if not points(overview):
+        return []
+    texts = [one.label for one in overview.appearances.values()] + list(map(str, overview.trade_off.values()))
+    fonts = Fonts([*texts, *overview.style.footnotes.values(), *overview.study.comparisons])
+    title = "{y} against {x}".format(**overview.trade_off)
+    with paper_style(fonts):
+        return [_files(None, "trade_off", title, partial(trade_off, overview, fonts), wide=False)]
+
+
 def _export(report: Report, fonts: Fonts, name: str, plot: FigureKind) -> ExportedFigure:
-    files, images = {}, {}
+    wide = plot.wide or len(report.drawn) > _MOST_IN_ONE_COLUMN
+    return _files(report, name, plot.title, lambda columns: plot.draw(Sheet(report, fonts, columns)), wide)
+
+
+def _files(report: Report | None, name: str, title: str, draw: Callable[[int], Drawing], wide: bool) -> ExportedFigure:
+    files, images, subject = {}, {}, report.provenance if report else title
     for columns in WIDTHS:
-        figure, csv_rows = plot.draw(Sheet(report, fonts, columns))
-        files[f"{name}-{columns}col.pdf"] = _pdf(figure, readable(plot.title), readable(report.provenance))
+        figure, csv_rows = draw(columns)
+        files[f"{name}-{columns}col.pdf"] = _pdf(figure, readable(title), readable(subject))
         images[columns] = pixels(figure)
         files[f"{name}-{columns}col.png"] = _encoded(images[columns], "png", dpi=(DPI, DPI), compress_level=3)
     files[f"{name}.csv"] = readable(csv_table(report, csv_rows)).encode()
-    wide = plot.wide or len(report.drawn) > _MOST_IN_ONE_COLUMN
     shown = images[2 if wide else 1]
     smaller = shown.reduce(math.ceil(math.sqrt(shown.width * shown.height / _PREVIEW_PIXELS)))
     return ExportedFigure(
-        name, plot.title, files, wide, _encoded(smaller, "webp", quality=75, method=0), shown.size
+        name, title, files, wide, _encoded(smaller, "webp", quality=75, method=0), shown.size
     )
 
 
