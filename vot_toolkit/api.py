@@ -82,7 +82,9 @@ def _gathered(declared: type, dataset: Any, results: Any, trackers: Any, options
     names = [trackers] if isinstance(trackers, str) else list(trackers or ())
     given = {key: value for key, value in (("results", results), ("trackers", names)) if value} | options
     path = dataset[0] if isinstance(dataset, list | tuple) and len(dataset) == 1 else dataset
-    from_file = read_experiment_file(Path(path), declared) if is_experiment_file(path) else {"dataset": dataset}
+    from_file = (
+        read_experiment_file(Path(path), declared) if is_experiment_file(path) else {"dataset": dataset}
+    )
     return with_defaults(declared, from_file | given)
 
 
@@ -189,7 +191,9 @@ def evaluate(
     protocol: list[str] | tuple[str, ...] | str | None = None,
     **options: Unpack[EvaluateOptions],
 ) -> Study: ...
-def evaluate(dataset: Any = None, trackers: Any = None, **options: Any) -> Comparison | list[Comparison] | Study:
+def evaluate(
+    dataset: Any = None, trackers: Any = None, **options: Any
+) -> Comparison | list[Comparison] | Study:
     """Run what is missing or out of date, score it, and write the report.
 
     The first argument may be an experiment file, whose keys the options then override. `trackers` is a

@@ -65,7 +65,11 @@ def read_experiment_file(path: Path, declared: type = EvaluateArguments) -> dict
             options["trackers"] = tracker_specs(options["trackers"], folder)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return dict(only(declared, options if declared in (EvaluateArguments, TuneArguments) else _of_stored_runs(options)))
+    return dict(
+        only(
+            declared, options if declared in (EvaluateArguments, TuneArguments) else _of_stored_runs(options)
+        )
+    )
 
 
 def _located(value: Any, folder: Path) -> Any:
@@ -73,7 +77,9 @@ def _located(value: Any, folder: Path) -> Any:
     if isinstance(value, list):
         return [_located(member, folder) for member in value]
     if isinstance(value, dict):
-        return {key: _located(own, folder) if key in ("path", "results") else own for key, own in value.items()}
+        return {
+            key: _located(own, folder) if key in ("path", "results") else own for key, own in value.items()
+        }
     is_path = isinstance(value, str | int | float) and not isinstance(value, bool)
     return folder / os.path.expanduser(str(value)) if is_path else value
 

@@ -21,7 +21,7 @@ MAX_DATASETS = 100
 
 
 class DatasetEntry(Struct, kw_only=True):
-    """The keys that describe one of several datasets. One that is left out is taken from the common options."""
+    """The keys that describe one of several datasets. Those left out come from the common options."""
 
     path: Any
     name: str | None = None
@@ -112,7 +112,9 @@ def _names(entries: list[DatasetEntry], datasets: list[Dataset]) -> list[str]:
 def _told_apart(names: list[str], labels: list[Any], form: str) -> list[str]:
     """Add its label to each name that also occurs with another label."""
     return [
-        form.format(name, label) if label and any(n == name and x != label for n, x in zip(names, labels)) else name
+        form.format(name, label)
+        if label and any(n == name and x != label for n, x in zip(names, labels))
+        else name
         for name, label in zip(names, labels)
     ]
 
@@ -121,14 +123,18 @@ def _folder_labels(datasets: list[Dataset]) -> dict[Dataset, str]:
     """For a dataset named like another, the last part of its path in which the two differ."""
     labels = {}
     for one in datasets:
-        others = [other.path.parts[::-1] for other in datasets if other.name == one.name and other.path != one.path]
+        others = [
+            other.path.parts[::-1] for other in datasets if other.name == one.name and other.path != one.path
+        ]
         parts = enumerate(one.path.parts[::-1] if others else ())
-        labels[one] = next((part for i, part in parts if all(path[i : i + 1] != (part,) for path in others)), "")
+        labels[one] = next(
+            (part for i, part in parts if all(path[i : i + 1] != (part,) for path in others)), ""
+        )
     return labels
 
 
 def _results(entries: list[DatasetEntry], datasets: list[Dataset], running: bool) -> list[Path]:
-    """Each dataset's results folder. Since benchmarks share sequence names, they never share a folder of runs."""
+    """Each dataset's results folder. Benchmarks share sequence names, so their runs are kept apart."""
     given = [entry.results and home_folder(entry.results, "results", "") for entry in entries]
     labels, defaults, folders = _folder_labels(datasets), dict[Path, str](), []
     for folder, dataset in zip(given, datasets):

@@ -75,7 +75,9 @@ def plan_tasks(specs: list[Spec], benchmark: Benchmark, chosen: EvaluateArgument
     own["protocol"], own["convention"] = benchmark.protocols, benchmark.convention
     for protocol in protocols:
         settings, convention = choose_settings(protocol, own, dataset)
-        usual = preset.repetitions if preset and preset.protocol == settings.name and not settings.realtime else 1
+        usual = (
+            preset.repetitions if preset and preset.protocol == settings.name and not settings.realtime else 1
+        )
         request = Request(
             dataset,
             benchmark.results,

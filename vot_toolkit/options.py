@@ -22,7 +22,8 @@ _RESULTS = Option("DIR", "the results folder (default: results/<dataset>)")
 # An experiment file may name the datasets, so the command does not require them.
 _Datasets = Annotated[Iterable[Any] | Any, _DATASET._replace(required=False)]
 _ResultsOfEach = Annotated[
-    PathLike | list[Any] | None, _RESULTS._replace(help=f"{_RESULTS.help}; one for all datasets, or after each")
+    PathLike | list[Any] | None,
+    _RESULTS._replace(help=f"{_RESULTS.help}; one for all datasets, or after each"),
 ]
 
 
@@ -46,7 +47,8 @@ class TrackerStyleOptions(TypedDict, total=False):
     highlight: Annotated[Names, Option("NAME", "make this tracker stand out")]
     names: Annotated[Mapping[str, str] | None, Option("NAME=SHOWN", "a tracker's display name", flag="name")]
     colours: Annotated[
-        Mapping[str, str] | None, Option("NAME=COLOUR", "a tracker's colour, as #0072B2 or teal", flag="colour")
+        Mapping[str, str] | None,
+        Option("NAME=COLOUR", "a tracker's colour, as #0072B2 or teal", flag="colour"),
     ]
 
 
@@ -76,7 +78,8 @@ class TableOptions(TypedDict, total=False):
         Option("TITLE=A,B", "a group of the main table's rows", flag="group"),
     ]
     trade_off: Annotated[
-        Mapping[str, str] | None, Option("AXIS=COLUMN", "the column that is the trade-off plot's x, y or size")
+        Mapping[str, str] | None,
+        Option("AXIS=COLUMN", "the column that is the trade-off plot's x, y or size"),
     ]
 
 

@@ -103,10 +103,10 @@ def _variants(tracker: Any, label: str, folder: Path) -> list[Spec]:
 
 
 def _grid_values(key: str, given: list[Any] | str, folder: Path) -> list[tuple[Any, Any]]:
-    """Each value with its label. A pattern of paths, such as ckpt/*.pth, stands for the files that it matches."""
+    """Each value with its label. A pattern such as ckpt/*.pth stands for the paths that it matches."""
     if isinstance(given, str) and "*" not in given and "?" not in given:
         raise InputError(f"The grid's {key} must be a list, or a pattern such as ckpt/*.pth.")
-    values = []
+    values: list[tuple[Any, Any]] = []
     for value in [given] if isinstance(given, str) else given:
         is_pattern = isinstance(value, str) and re.fullmatch(r"(?!.*://)(?=.*[*?])(?=.*(/|\.\w+$)).*", value)
         values += _matches(value, folder) if is_pattern or value is given else [(value, value)]

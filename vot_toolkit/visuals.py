@@ -106,8 +106,8 @@ def _excerpts(
                 bare = f"{video.name} has annotations but no frames to draw on."
                 raise InputError(problem if video.channels else bare)
         run = options["run"] if run is None else run
-        wanted = wanted_runs(options["protocol"], options["realtime"])
-        clip = read_clip(selected, results, trackers, *wanted, run, style)
+        runs = wanted_runs(options["protocol"], options["realtime"])
+        clip = read_clip(selected, results, trackers, *runs, run, style)
         wanted = frames or options["frames"]
         excerpts.append(Excerpt(clip, None if wanted is None else clip.frames(wanted)))
     return excerpts

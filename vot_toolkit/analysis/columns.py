@@ -86,7 +86,11 @@ class ScoreColumns:
 
     def all_of(self, benchmark: str) -> list[ScoreColumn]:
         """Every column of a benchmark, beginning with that of the ranking measure."""
-        one, preset, labels = self._comparisons.get(benchmark), self._preset(benchmark), self._labels(benchmark)
+        one, preset, labels = (
+            self._comparisons.get(benchmark),
+            self._preset(benchmark),
+            self._labels(benchmark),
+        )
         source = one or self._presets[benchmark]
         convention = choose_conventions(source.convention, source.protocol, preset)[0]
         measures = ranked_measures(source.protocol, convention) + speed_measures(bool(one and one.realtime))

@@ -19,7 +19,9 @@ _CITATION = ("cite", "citation", "citekey", "citationkey", "bibkey", "bibtex", "
 _GROUP = ("group",)
 _BLANK = re.compile(r"[-–—−/?]*|#?n/?a|n\.a\.|nan|none|null", re.I)
 _SCORE = re.compile(r"[*']*\+?(\d*[.,]?\d+|\d+\.)\s*(%?)[*†‡]*")
-_QUANTITY = re.compile(r"[~≈']?\s*([-+]?\d*[.,]?\d+|\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3})+)\s*([a-zA-Z]*)")
+_QUANTITY = re.compile(
+    r"[~≈']?\s*([-+]?\d*[.,]?\d+|\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3})+)\s*([a-zA-Z]*)"
+)
 _KEYS = re.compile(r"(?:~?\\cite[a-z]*\{)?([\w:./+-]+(?:, *[\w:./+-]+)*)\}?", re.A)
 _PREFIXES = {"k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "B": 1e9, "T": 1e12}
 
@@ -50,7 +52,9 @@ class Quoted:
             if not (match := _QUANTITY.fullmatch(text)):
                 raise InputError(f"The {heading} of {name} is '{text}', which is not a number.")
             if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits := match[1]):
-                raise InputError(f"The {heading} of {name}, '{text}', is ambiguous. Write it without a comma.")
+                raise InputError(
+                    f"The {heading} of {name}, '{text}', is ambiguous. Write it without a comma."
+                )
             decimal_comma = digits.count(",") == 1 and "." not in digits
             parts[name] = float(digits.replace(",", "." if decimal_comma else "")), match[2]
         units = {unit for _, unit in parts.values()}
@@ -122,8 +126,8 @@ def _split(text: str, known: ScoreColumns) -> tuple[list[str], int, dict[int, li
     """Give the headings, the place of the trackers' names, and the rows below by their line."""
     for delimiter in "\t;,":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows = {reader.line_num: [" ".join(cell.split()) for cell in row] for row in reader}
-        rows = {line: row for line, row in rows.items() if any(row) and not row[0].startswith("#")}
+        numbered = ((reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader)
+        rows = {line: row for line, row in numbered if any(row) and not row[0].startswith("#")}
         for index, row in enumerate(rows.values()):
             spelled = [plain(cell) for cell in row if len(cell) < 20]
             if len(row) < 2 or not (word := next((word for word in _TRACKER if word in spelled), None)):

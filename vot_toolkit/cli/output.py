@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from ..analysis import Comparison, Study
 
 
-def conclude(scored: "Comparison | list[Comparison] | Study", table: bool = True, conventions: bool = False) -> int:
+def conclude(
+    scored: "Comparison | list[Comparison] | Study", table: bool = True, conventions: bool = False
+) -> int:
     """Print the scores, then the reports' paths, notes and problems, and return the exit status.
 
     A list has a comparison for each protocol or, if `conventions`, for each convention.

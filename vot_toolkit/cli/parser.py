@@ -14,7 +14,12 @@ from ..arguments import Declaration, declarations, split_names
 from ..errors import InputError
 from ..options import ResourceOptions, SearchOptions, StyleOptions, TableOptions
 
-_HELP_SECTIONS = {"resources": ResourceOptions, "presentation": StyleOptions, "tables": TableOptions, "search": SearchOptions,}
+_HELP_SECTIONS = {
+    "resources": ResourceOptions,
+    "presentation": StyleOptions,
+    "tables": TableOptions,
+    "search": SearchOptions,
+}
 _PER_DATASET = ("results", "preset", "sequences")
 _NAME_AND_VALUE = {
     # The name of a variant holds = too, as in ncc,window=3.

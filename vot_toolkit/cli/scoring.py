@@ -17,7 +17,9 @@ class _Exports(TypedDict, total=False):
     overlaps: Annotated[str | None, Option("FILE", "write each frame's overlap as CSV")]
 
 
-def _run(function: str, declared: type, json: str | None = None, overlaps: str | None = None, **arguments: Any) -> int:
+def _run(
+    function: str, declared: type, json: str | None = None, overlaps: str | None = None, **arguments: Any
+) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin against the other workers
     arguments.setdefault("workers", min(os.cpu_count() or 1, 8))
     from .. import api
@@ -34,7 +36,11 @@ def _run(function: str, declared: type, json: str | None = None, overlaps: str |
 
 
 COMMANDS = {
-    "score": Command("score any toolkit's result files", partial(_run, "score", ScoreArguments), (ExperimentFile, ScoreArguments, _Exports)),
+    "score": Command(
+        "score any toolkit's result files",
+        partial(_run, "score", ScoreArguments),
+        (ExperimentFile, ScoreArguments, _Exports),
+    ),
     "report": Command(
         "write figures, tables and a page from result files",
         partial(_run, "report", ReportArguments),

@@ -46,7 +46,7 @@ def write_overlaps(scored: Comparison | list[Comparison] | Study, path: Path) ->
                 name = names[tracker.name]
                 for run in (run for runs in tracker.runs.values() for run in runs):
                     key = [*benchmarks[index : index + 1], comparison.convention, csv_text(name)]
-                    key += [csv_text(run.sequence.name), run.file.number]
+                    key += [csv_text(run.sequence.name), str(run.file.number)]
                     overlaps = run.overlaps
                     frames = np.flatnonzero(~np.isnan(overlaps))
                     columns = frames, overlaps[frames].round(7), np.isin(frames, run.failures).astype(int)

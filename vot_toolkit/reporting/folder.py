@@ -53,14 +53,18 @@ def write_report(
     pages = {}
     for name, comparison in study.comparisons.items():
         if comparison.trackers or comparison.problems:
-            comparison.report = _write_comparison(comparison, folder / subfolder(name), overview, False, workers)
+            comparison.report = _write_comparison(
+                comparison, folder / subfolder(name), overview, False, workers
+            )
             pages[name] = comparison.report.read_bytes()
     scores = scores_json(study, shared=True)
     inputs = _digest_inputs(overview, scores, list(map(_digest, pages.values())))
     return _write(folder, inputs, lambda: _study_contents(overview, scores, pages))
 
 
-def _write_comparison(comparison: Comparison, folder: Path, overview: Overview, main: bool, workers: int) -> Path:
+def _write_comparison(
+    comparison: Comparison, folder: Path, overview: Overview, main: bool, workers: int
+) -> Path:
     """`main` asks for the main table too."""
     report = Report(comparison, overview.style.limited_to(comparison.trackers))
     scores = scores_json(comparison, shared=True)
@@ -92,7 +96,11 @@ def _contents(report: Report, overview: Overview | None, scores: str, workers: i
     texts = {"scores.json": scores} | _table_texts(made, report)
     if overview:
         main = study_tables(overview)
-        made, figures, texts = made | main, figures + export_trade_off(overview), texts | _table_texts(main, None)
+        made, figures, texts = (
+            made | main,
+            figures + export_trade_off(overview),
+            texts | _table_texts(main, None),
+        )
     if report.entries:
         texts["sentence.txt"] = paper_sentence(report) + "\n"
         texts["sentence.tex"] = escape(paper_sentence(report)) + "\n"

@@ -164,7 +164,9 @@ def _tabular(table: Table, rows: list[int], columns: list[int], widths: list[flo
         name = spell[0](_label(table.labels[row]))
         name = rf"\textbf{{{name}}}" if _is_bold(table.labels[row]) else name
         name += rf"~\cite{{{table.citations[row]}}}" if row in table.citations else ""
-        lines.append(line(name, [_cell(table.columns[i][row], write) for write, i in zip(spell[1:], columns)]))
+        lines.append(
+            line(name, [_cell(table.columns[i][row], write) for write, i in zip(spell[1:], columns)])
+        )
     if table.footer:
         lines.append(r"\midrule")
     lines += [line(escape(label), [escape(texts[i]) for i in columns]) for label, texts in table.footer]
@@ -224,7 +226,8 @@ def _column_widths(table: Table) -> list[float]:
 def _heights(table: Table) -> list[int]:
     """Estimate the lines that each row takes, with the title of the section that it begins."""
     return [
-        math.ceil(max(_label_width(table, row), *map(_cell_width, cells)) / _WRAPPED) + (row in table.sections)
+        math.ceil(max(_label_width(table, row), *map(_cell_width, cells)) / _WRAPPED)
+        + (row in table.sections)
         for row, (_, cells) in enumerate(table.rows)
     ]
 

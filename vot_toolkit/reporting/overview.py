@@ -109,7 +109,10 @@ class Overview:
     def displaced_quotes(self) -> list[tuple[str, str]]:
         """A benchmark and a note for each quoted score that gives way to a different, measured one."""
         return [
-            (column.benchmark, f"{name}'s {column.label} is quoted as {theirs}; the measured {ours} is shown.")
+            (
+                column.benchmark,
+                f"{name}'s {column.label} is quoted as {theirs}; the measured {ours} is shown.",
+            )
             for name, row in self.quoted.rows.items()
             for column, value in row.scores.items()
             if (theirs := number(value, self.measure(column)))
@@ -169,7 +172,8 @@ class Overview:
         speed = next((one for one in self.quoted.columns if isinstance(one, str) and is_speed(one)), None)
         scores = [one for one in [*self.columns, *self._default_columns()] if isinstance(one, ScoreColumn)]
         ranking = [one for one in scores if one == self.known.all_of(one.benchmark)[0]] or scores
-        axes = {"x": speed or FPS.label, "y": max(ranking, key=lambda one: len(self.numbers(one)))} | axes
+        fullest = max(ranking, key=lambda one: len(self.numbers(one)))
+        axes = {"x": speed or FPS.label, "y": fullest, **axes}
         try:
             for column in axes.values():
                 self.numbers(column)

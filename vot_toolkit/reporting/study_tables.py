@@ -38,7 +38,9 @@ def study_tables(overview: Overview) -> dict[str, Table]:
 def _main(overview: Overview) -> Table:
     names, columns = overview.rows, overview.columns
     scores = [one for one in columns if isinstance(one, ScoreColumn)]
-    cells = [_score_cells(overview, c) if isinstance(c, ScoreColumn) else _other(overview, c) for c in columns]
+    cells = [
+        _score_cells(overview, c) if isinstance(c, ScoreColumn) else _other(overview, c) for c in columns
+    ]
     every = list(itertools.chain(*cells))
     labels = [overview.appearances[name] for name in names]
     timed = any(overview.measured_speed(n, c) for n in names for c in columns if isinstance(c, str))
@@ -69,7 +71,9 @@ def _main(overview: Overview) -> Table:
 
 def _score_cells(overview: Overview, column: ScoreColumn) -> list[Cell]:
     scores, measure = [overview.score(name, column) for name in overview.rows], overview.measure(column)
-    fair = measure.key != FPS.key and not (_is_unlike_papers(overview, column) and _has_quotes(overview, column))
+    fair = measure.key != FPS.key and not (
+        _is_unlike_papers(overview, column) and _has_quotes(overview, column)
+    )
     return [
         cell._replace(
             interval=bounds_text(score.interval, measure) if overview.style.intervals else "",
@@ -100,7 +104,9 @@ def _csv_row(overview: Overview, name: str) -> CsvRow:
     quoted = []
     for column in overview.columns:
         if isinstance(column, str):
-            fields[column] = overview.quoted_row(name).texts.get(column, overview.measured_speed(name, column))
+            fields[column] = overview.quoted_row(name).texts.get(
+                column, overview.measured_speed(name, column)
+            )
             continue
         score, factor = overview.score(name, column), notation(overview.measure(column))[0]
         fields[str(column)] = None if score.value is None else factor * score.value
@@ -147,7 +153,9 @@ def _ablation(overview: Overview) -> Table | None:
         ]
     )
     measures = [*map(overview.measure, columns), style.applied_to(OVERALL)]
-    first = [number(held[c.benchmark][baseline].scores.get(c.measure.key), m) for c, m in zip(columns, measures)]
+    first = [
+        number(held[c.benchmark][baseline].scores.get(c.measure.key), m) for c, m in zip(columns, measures)
+    ]
     cells = [
         [Cell(text, 0), *(change_cell(fields, measure, bool(style.intervals)) for fields in column)]
         for text, column, measure in zip([*first, ""], changes, measures)
@@ -158,8 +166,8 @@ def _ablation(overview: Overview) -> Table | None:
     caption = sentences(
         f"Differences from {labels[0].label}, whose own scores are in the first row.",
         in_percent(measures),
-        "Overall is the mean difference in the benchmarks' ranking measures, on those that both trackers have "
-        "with enough videos.",
+        "Overall is the mean difference in the benchmarks' ranking measures, on those that both trackers "
+        "have with enough videos.",
         "Brackets are 95% intervals." if style.intervals else "",
         LEGEND.format("variants"),
         DETECTABLE,

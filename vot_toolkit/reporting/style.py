@@ -93,7 +93,7 @@ class Style:
         if not measure.share:
             return measure
         digits = measure.digits if self.digits is None else self.digits + (2 if self.percent else 0)
-        return (Percentage if self.percent else Measure)(**vars(measure) | {"digits": digits})
+        return replace(Percentage(**vars(measure)) if self.percent else measure, digits=digits)
 
     @property
     def footnote_marks(self) -> dict[str, str]:

@@ -216,7 +216,9 @@ def _parameters(report: Report) -> Table | None:
         means: dict[tuple[str, str], list[float | None]] = {}
         for one in found:
             means.setdefault((one.use, one.parameter), []).append(one.mean(measure))
-        columns.append([cell for values in means.values() for cell in ranked_cells(values, measure, places=1)])
+        columns.append(
+            [cell for values in means.values() for cell in ranked_cells(values, measure, places=1)]
+        )
     return Table(
         "parameters",
         sentences(
@@ -271,7 +273,9 @@ def ranked_cells(
     `barred` tells for each value whether it is left out of the ranking.
     """
     out = {row for row, is_barred in enumerate(barred) if is_barred}
-    shown = {row: round(x, measure.digits) for row, x in enumerate(values) if x is not None and row not in out}
+    shown = {
+        row: round(x, measure.digits) for row, x in enumerate(values) if x is not None and row not in out
+    }
     best = sorted(set(shown.values()), reverse=measure.higher_is_better)[:-1][:places]
     place = {row: best.index(value) + 1 for row, value in shown.items() if value in best}
     return [Cell(number(value, measure), value, place=place.get(row, 0)) for row, value in enumerate(values)]

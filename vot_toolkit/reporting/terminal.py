@@ -24,7 +24,10 @@ def _print_study(study: Study) -> None:
         print()
     rows = [["Tracker", *(f"{name} {one.measures[0].label}" for name, one in scored.items())]]
     for name in study.trackers:
-        own = (_cell(one[name], one.measures[0], False) if name in one.trackers else "-" for one in scored.values())
+        own = (
+            _cell(one[name], one.measures[0], False) if name in one.trackers else "-"
+            for one in scored.values()
+        )
         rows.append([name, *own])
     if scored:
         print("All benchmarks", *_aligned(rows, texts=1), sep="\n", flush=True)

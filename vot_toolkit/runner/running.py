@@ -52,7 +52,7 @@ def run_trackers(
 
 
 def frames_to_run(trackers: list[Spec], request: Request, resources: Resources) -> int:
-    """Check the input as `run_trackers` does, and count the frames left, without starting or changing anything."""
+    """Check the input as `run_trackers` does, and count the frames left. Nothing is started or changed."""
     surveys = _survey([spec for spec in trackers if not spec.problem], _store(request), request, resources)
     return sum(series.frames_left() for survey in surveys for series in survey.series)
 

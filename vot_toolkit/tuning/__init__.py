@@ -10,7 +10,7 @@ from ..api import evaluate, report
 from ..arguments import PathLike, only, split_names
 from ..configuration import choose_options
 from ..dataset_entries import open_benchmarks
-from ..datasets import Dataset, load_dataset
+from ..datasets import Dataset
 from ..errors import InputError, lookup
 from ..evaluation import choose_settings
 from ..options import EvaluateArguments, TuneArguments, TuneOptions

@@ -73,7 +73,9 @@ def _export(report: Report, fonts: Fonts, name: str, plot: FigureKind) -> Export
     return _files(report, name, plot.title, lambda columns: plot.draw(Sheet(report, fonts, columns)), wide)
 
 
-def _files(report: Report | None, name: str, title: str, draw: Callable[[int], Drawing], wide: bool) -> ExportedFigure:
+def _files(
+    report: Report | None, name: str, title: str, draw: Callable[[int], Drawing], wide: bool
+) -> ExportedFigure:
     files, images, subject = {}, {}, report.provenance if report else title
     for columns in WIDTHS:
         figure, csv_rows = draw(columns)

@@ -54,8 +54,10 @@ def trade_off(overview: Overview, fonts: Fonts, columns: int) -> Drawing:
         style = point_style(appearances[name])
         if largest > 0:  # circles, since areas of different shapes cannot be compared
             width = max(_LARGEST * math.sqrt(max(point["size"], 0) / largest), _SMALLEST)
-            disc = point_style(replace(appearances[name], marker="o"), markersize=1.5 * width, alpha=0.3)
-            axes.plot(*(factors[axis] * point[axis] for axis in "xy"), clip_on=False, **disc | {"zorder": 2})
+            disc = point_style(
+                replace(appearances[name], marker="o"), markersize=1.5 * width, alpha=0.3, zorder=2
+            )
+            axes.plot(*(factors[axis] * point[axis] for axis in "xy"), clip_on=False, **disc)
         axes.plot(*(factors[axis] * point[axis] for axis in "xy"), clip_on=False, **style)
     for key, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         values, label = [factors[key] * point[key] for point in shown.values()], str(chosen[key])
