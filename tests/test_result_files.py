@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import tarfile
 import zipfile
 
 import numpy as np
@@ -206,6 +207,16 @@ def test_benchmarks_that_share_a_folder_and_names(data, results, tmp_path, prefi
     write_rows(results / "net/small/trackingnet/-a_0.txt", answers("heron").tolist())
     assert overlaps(score(data, results)) == pytest.approx({"net/big": overlap()})
     assert overlaps(score(tmp_path / "aerial", results)) == pytest.approx({"net/big": overlap(2)})
+
+
+def test_a_tracker_that_ran_only_on_another_benchmark_gets_a_note(data, results):
+    write(results / "both")
+    for tracker in ("both", "other"):
+        for name in ("sled2", "kite-1", "kite-2", "kite-3"):
+            write_rows(results / tracker / f"{name}.txt", [(150, 100, 9, 9)] * 5)
+    scored = score(data, results)
+    assert overlaps(scored) == pytest.approx({"both": overlap()})
+    assert "Only other benchmarks' results lie in other." in scored.notes
 
 
 def test_a_benchmarks_own_folder_is_taken_from_among_others(data, results):
@@ -425,3 +436,16 @@ def test_a_videos_targets_share_a_folder_and_are_packed_so(tmp_path, results):
             "manifest.yml",
         ]
         assert b"stack: vots2023" in files.read("manifest.yml")
+
+
+@pytest.mark.parametrize(
+    "archive, raw, tracker, key",
+    [("uavdt", "results-mat", "KCF", "success_auc"), ("didi", "raw", "eager", "quality")],
+)
+def test_real_raw_results_get_their_toolkits_figures(shared, tmp_path, archive, raw, tracker, key):
+    with tarfile.open(shared / f"benchmarks/{archive}.tar.xz") as files:
+        files.extraction_filter = getattr(tarfile, "data_filter", None)
+        files.extractall(tmp_path)
+    scored = score(tmp_path / archive, tmp_path / archive / raw)
+    expected = json.loads((shared / "expected/benchmarks.json").read_text())[archive][tracker]
+    assert scored[tracker][key] == pytest.approx(expected[scored.convention][key], abs=1e-6)

@@ -43,7 +43,7 @@ class Submission:
             )
 
     def read(self, mode: Mode, repetitions: int = 1) -> Iterator[SequenceRuns]:
-        """Raises IncompleteError with all that is wrong. `repetitions` is how many the server asks for."""
+        """Give each sequence's runs, or raise IncompleteError. The server asks for so many `repetitions`."""
         protocol = mode.protocol.name
         if (run_set := mode.among(self.held)) is None:
             raise IncompleteError(

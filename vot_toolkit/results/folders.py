@@ -127,6 +127,7 @@ class FolderReader:
         for entries in found.values():
             self._add(run_sets, folder, entries, listed)
         kept, notes = self._own(list(run_sets.values()))
+        kept = [one for one in kept if not self._by_chance(one, others)]
         return Folder(kept or ([indexed] if indexed.runs else []), children, others, notes)
 
     def _take_sequence_folder(
@@ -223,6 +224,13 @@ class FolderReader:
         kept = [one for one in candidates if one in pool] or [one for one in candidates if not one.affix]
         left = [one.first.name for one in candidates if one in likely and one not in kept]
         return kept, [f"{name} and the like do not fit this dataset, and are left out." for name in left]
+
+    def _by_chance(self, run_set: RunSet, others: list[str]) -> bool:
+        """Whether it is a few of another benchmark's files, as LaSOT's `bird-2` is like OTB's `Bird2`."""
+        if run_set.records or 2 * len(run_set.runs) > len(self.dataset.all_lengths):
+            return False
+        strangers = sum(name.endswith(ENDINGS) and not name.endswith("_time.txt") for name in others)
+        return strangers > len(run_set.runs) and not self._fits(run_set)
 
     def _covers(self, run_set: RunSet) -> bool:
         """Whether it has runs for most of the sequences."""

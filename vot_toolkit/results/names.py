@@ -15,12 +15,12 @@ def folder_name(label: str) -> str:
 
 
 def home_folder(given: PathLike | None, home: str, dataset: str) -> Path:
-    """The one given; by default `<home>/<dataset>`, since datasets share sequence names."""
+    """The folder is the one given or else `<home>/<dataset>`, since datasets share sequence names."""
     if given is not None and not isinstance(given, str | os.PathLike):
         raise InputError(f"{given!r:.80} is not a path for the {home}.")
     return Path(os.path.abspath(Path(given).expanduser() if given else Path(home, folder_name(dataset))))
 
 
 def run_stem(sequence: str, number: int, anchor: bool) -> str:
-    """`number` is the repetition, from 1, or the anchor's frame."""
+    """A run's file name, less its ending. `number` is the repetition, from 1, or the anchor's frame."""
     return f"{folder_name(sequence)}_{number:0{8 if anchor else 3}d}"
