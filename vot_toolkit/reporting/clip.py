@@ -1,5 +1,6 @@
 """Trackers' answers on one video, to be drawn. Nothing is scored, so a first box is truth enough."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -45,7 +46,7 @@ class Shape(NamedTuple):
 
     appearance: Appearance
     target: str
-    """The target's id. It is empty where a clip has only one."""
+    """The target's label. It is empty where a clip has only one."""
     rings: list[np.ndarray]
     """The (K, 2) corners of each closed line, in the frame's pixels."""
     corner: np.ndarray
@@ -72,6 +73,13 @@ class Clip:
         """(W, H) of the first channel's frames, in whose pixels the regions are given."""
         return next(iter(self.channels.values())).size()
 
+    @cached_property
+    def labels(self) -> list[str]:
+        """A short label for each target: its id, less a word that all begin with. A lone target has none."""
+        keys = list(self.video.targets)
+        word = re.sub(r"\d*$", "", os.path.commonprefix(keys))
+        return [key.removeprefix(word) or key for key in keys] if keys[1:] else [""]
+
     def shapes(self, frame: int, channel: int = 0) -> list[Shape]:
         """The regions on a frame of the n-th channel, in drawing order: highlighted trackers come last."""
         shapes = []
@@ -84,9 +92,7 @@ class Clip:
                 if rings := outlines(region):
                     points = max(rings, key=lambda ring: np.ptp(ring, axis=0).sum())
                     corner = points[np.argmax(points @ _DIAGONALS[(turn - 1) % 4])]
-                    shapes.append(
-                        Shape(appearance, key if len(self.video.targets) > 1 else "", rings, corner)
-                    )
+                    shapes.append(Shape(appearance, self.labels[index], rings, corner))
         return sorted(shapes, key=lambda shape: (shape.appearance is not TRUTH, shape.appearance.highlighted))
 
     def failed(self, frame: int) -> list[Appearance]:
@@ -160,8 +166,7 @@ def footnote(clips: list[Clip]) -> str:
     first = clips[0]
     channels = ", ".join(_CHANNEL_WORDS.get(name, name) for name in first.channels)
     text = sentences(
-        f"{first.protocol.capitalize()} protocol." if clips[1:] else "",
-        "" if clips[1:] else f"{first.video.name}; {first.protocol} protocol.",
+        f"{'All under the' if clips[1:] else first.video.name + ';'} {first.protocol} protocol.",
         "The ground truth is white.",
         f"Channels from the left: {channels}." if len(first.channels) > 1 else "",
         "Labels name the targets." if any(len(clip.video.targets) > 1 for clip in clips) else "",

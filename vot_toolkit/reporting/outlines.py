@@ -34,7 +34,16 @@ def outlines(region: Region | None) -> list[np.ndarray]:
 
 def halo(colour: str) -> str:
     """The colour of an edge that makes a line of this one, as #rrggbb, visible on any frame."""
-    return "#000000" if np.dot(list(bytes.fromhex(colour[1:])), (0.3, 0.59, 0.11)) > 75 else "#ffffff"
+    return "#000000" if _brightness(colour) > 75 else "#ffffff"
+
+
+def ink(colour: str) -> str:
+    """The colour of text on a patch of this one."""
+    return "#000000" if _brightness(colour) > 135 else "#ffffff"
+
+
+def _brightness(colour: str) -> float:
+    return np.dot(list(bytes.fromhex(colour[1:])), (0.3, 0.59, 0.11))
 
 
 def close_up(rings: Iterable[np.ndarray], size: tuple[int, int], aspect: float) -> np.ndarray:

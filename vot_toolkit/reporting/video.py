@@ -15,7 +15,7 @@ from .clip import Clip, footnote
 from .figures.export import pixels
 from .figures.fonts import Fonts
 from .figures.sheet import FigureLayout, Margins, paper_style
-from .outlines import halo
+from .outlines import halo, ink
 
 
 class Codec(NamedTuple):
@@ -97,7 +97,7 @@ def _label(picture: np.ndarray, text: str, centre: np.ndarray, colour: str, poin
     width, height = cv2.getTextSize(text, *font, 1)[0]
     x, y = (centre + np.array([-width, height]) / 2).round().astype(int).tolist()
     cv2.rectangle(picture, (x - 1, y - height - 2), (x + width + 1, y + 2), _rgb(colour), cv2.FILLED)
-    cv2.putText(picture, text, (x, y), *font, _rgb(halo(colour)), 1, cv2.LINE_AA)
+    cv2.putText(picture, text, (x, y), *font, _rgb(ink(colour)), 1, cv2.LINE_AA)
 
 
 def _status(clip: Clip, frame: int, band: np.ndarray, point: float) -> np.ndarray:

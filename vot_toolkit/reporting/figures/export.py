@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -30,6 +30,12 @@ _MOST_IN_ONE_COLUMN = 16
 _PREVIEW_PIXELS = 2_500_000
 
 
+class Preview(NamedTuple):
+    webp: bytes
+    width: int
+    height: int
+
+
 @dataclass(frozen=True)
 class ExportedFigure:
     name: str
@@ -37,10 +43,10 @@ class ExportedFigure:
     files: dict[str, bytes]
     """The files are `<name>-1col` and `<name>-2col` as PDF and PNG, and `<name>.csv`."""
     wide: bool
-    preview: bytes
-    """A WebP image for the page, of the two-column figure if `wide`."""
-    size: tuple[int, int]
-    """The figure's width and height, in pixels."""
+    preview: Preview
+    """The image for the page, of the two-column figure if `wide`."""
+    narrow_preview: Preview | None
+    """The one-column figure, if `wide`. A phone would show the other's labels too small to read."""
 
 
 def export_figures(report: Report, workers: int) -> list[ExportedFigure]:
@@ -83,11 +89,13 @@ def _files(
         images[columns] = pixels(figure)
         files[f"{name}-{columns}col.png"] = _encoded(images[columns], "png", dpi=(DPI, DPI), compress_level=3)
     files[f"{name}.csv"] = readable(csv_table(report, csv_rows)).encode()
-    shown = images[2 if wide else 1]
-    smaller = shown.reduce(math.ceil(math.sqrt(shown.width * shown.height / _PREVIEW_PIXELS)))
-    return ExportedFigure(
-        name, title, files, wide, _encoded(smaller, "webp", quality=75, method=0), shown.size
-    )
+    preview, narrow = _preview(images[2 if wide else 1]), _preview(images[1]) if wide else None
+    return ExportedFigure(name, title, files, wide, preview, narrow)
+
+
+def _preview(image: Image.Image) -> Preview:
+    smaller = image.reduce(math.ceil(math.sqrt(image.width * image.height / _PREVIEW_PIXELS)))
+    return Preview(_encoded(smaller, "webp", quality=75, method=0), *image.size)
 
 
 def _pdf(figure: Figure, title: str, subject: str) -> bytes:

@@ -12,7 +12,7 @@ from PIL import Image
 
 from ...errors import InputError
 from ..clip import TRUTH, Clip, Excerpt, Shape, footnote
-from ..outlines import close_up, cut_out, halo
+from ..outlines import close_up, cut_out, halo, ink
 from .export import DPI
 from .fonts import Fonts
 from .sheet import NOTE, SMALL, FigureLayout, Margins, paper_style, point_style
@@ -109,7 +109,7 @@ def _draw_shape(axes: Axes, fonts: Fonts, shape: Shape, window: np.ndarray, bord
         inside = corner.clip(border.get_bbox().min + 3, border.get_bbox().max - 3)
         patch = {"facecolor": colour, "linewidth": 0, "pad": 0.5}
         text = fonts.printable(shape.target)
-        axes.text(*inside, text, size=NOTE - 1, color=halo(colour), ha="center", va="center", bbox=patch)
+        axes.text(*inside, text, size=NOTE - 1, color=ink(colour), ha="center", va="center", bbox=patch)
     elif appearance is not TRUTH:
         axes.plot(*corner, **point_style(appearance, markersize=3.5))[0].set_clip_path(border)
 

@@ -39,7 +39,7 @@ def by_attribute(sheet: Sheet, key: str) -> Drawing:
         f"{labels.up} against {labels.across.lower()}, for each attribute, with its number of videos in "
         f"brackets. Beside each plot are the highest scores: {meaning(report, key, labels.measure)}."
     )
-    axes = sheet.axes(height, Margins(2, 2, 0, 0), note, [(entry, "") for entry in report.drawn], aside=False)
+    axes = sheet.axes(height, Margins(2, 2, 0, 2), note, [(entry, "") for entry in report.drawn], aside=False)
     axes.set(xlim=(0, sheet.plot_width), ylim=(height, 0))
     axes.set_axis_off()
 

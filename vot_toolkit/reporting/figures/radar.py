@@ -35,8 +35,9 @@ def attributes(sheet: Sheet, scaled: bool = False) -> Drawing:
     spokes = np.column_stack([np.sin(angles), np.cos(angles)]).round(9)
     room = 50 if sheet.columns == 1 else 70
     labels = [sheet.fonts.wrap(name.replace("_", " "), SMALL, room, most=2) for name in names]
-    tall = max(text_height(label, SMALL) for label in labels) + NOTE + 8
-    radius = 62 if sheet.columns == 1 else 92
+    tall = max(text_height(label, SMALL) for label in labels) + NOTE + 9
+    widest = max(30, *(sheet.fonts.width(label, SMALL) for label in labels))
+    radius = sheet.width / 2 - widest - 8 if sheet.columns == 1 else 92
     note = f"{measure.label} by attribute. {scale} Under each name are the lowest and highest scores."
     axes = sheet.axes(2 * (radius + tall), Margins(0, 0, 0, 0), note, [(entry, "") for entry in report.drawn])
     axes.set_axis_off()
@@ -56,9 +57,9 @@ def attributes(sheet: Sheet, scaled: bool = False) -> Drawing:
         )
         above = text_height(label, SMALL)
         # The block of both texts slides round its anchor, so that it stays outside the rim.
-        split = y * (radius + 4) + (above + NOTE) * (y**3 + 1) / 2 - above
+        split = y * (radius + 5) + (above + NOTE) * (y**3 + 1) / 2 - above
         side = "center" if not x else "left" if x > 0 else "right"
-        left = x * (radius + 5)
+        left = x * (radius + 6.5)
         axes.text(left, split, label, size=SMALL, ha=side, va="bottom", linespacing=LEADING)
         axes.text(left, split - 0.5, "–".join(extremes), size=NOTE, color=MUTED, ha=side, va="top")
     return Drawing(sheet.figure, attribute_csv_rows(report))
