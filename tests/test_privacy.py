@@ -96,6 +96,7 @@ def test_a_report_of_failing_trackers_and_broken_frames_has_no_path_and_no_secre
     assert "weights = a/best.pth" in (home / "first" / "tables" / "parameters.md").read_text("utf-8")
 
     (home / "data" / "s" / "color" / "00000009.png").write_bytes(b"cut short")
+    write_run(home / "results", "foreign", "s", [1, *[BOX] * 7, 2, 0, 0, 0, 0, 1, BOX, BOX])
     write_run(home / "results", "short", "s", [1, BOX])
     inputs = "--dataset", home / "data", "--results", home / "results"
     vot_run("report", *inputs, "--out", home / "second", status=1)

@@ -12,10 +12,17 @@ from .measure import Measure
 from .uncertainty import Difference
 
 
-def against(comparison: Comparison, baseline: str, variants: Iterable[str]) -> list[Difference]:
+def among(comparison: Comparison, trackers: Iterable[str]) -> Comparison:
+    """The comparison of those of these trackers that it has, from which to take their differences."""
+    present = {name: comparison[name] for name in trackers if name in comparison.trackers}
+    return replace(comparison, trackers=present)
+
+
+def against(
+    comparison: Comparison, baseline: str, variants: Iterable[str], attribute: str | None = None
+) -> list[Difference]:
     """The differences from the baseline of those variants that are present, corrected for their number."""
-    names = [name for name in (baseline, *variants) if name in comparison.trackers]
-    return replace(comparison, trackers={name: comparison[name] for name in names}).against(baseline)
+    return among(comparison, (baseline, *variants)).against(baseline, attribute)
 
 
 def gap(tracker: TrackerScores, other: TrackerScores, measure: Measure) -> float | None:

@@ -1,7 +1,7 @@
 """Trackers' answers on one video, to be drawn. Nothing is scored, so a first box is truth enough."""
 
-import os
 import re
+import string
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -77,8 +77,9 @@ class Clip:
     def labels(self) -> list[str]:
         """A short label for each target: its id, less a word that all begin with. A lone target has none."""
         keys = list(self.video.targets)
-        word = re.sub(r"\d*$", "", os.path.commonprefix(keys))
-        return [key.removeprefix(word) or key for key in keys] if keys[1:] else [""]
+        word = keys[0].rstrip(string.digits)
+        numbered = all(key.removeprefix(word).isdigit() and key.startswith(word) for key in keys)
+        return [key.removeprefix(word) if numbered else key for key in keys] if keys[1:] else [""]
 
     def shapes(self, frame: int, channel: int = 0) -> list[Shape]:
         """The regions on a frame of the n-th channel, in drawing order: highlighted trackers come last."""

@@ -104,8 +104,8 @@ def _contents(report: Report, overview: Overview | None, scores: str, workers: i
     if report.entries:
         texts["sentence.txt"] = paper_sentence(report) + "\n"
         texts["sentence.tex"] = escape(paper_sentence(report)) + "\n"
-    texts[PAGE] = render_page(report, made, figures)
-    return _files(figures, texts)
+    files = _files(figures, texts)
+    return files | {PAGE: readable(render_page(report, made, figures, files)).encode()}
 
 
 def _study_contents(overview: Overview, scores: str, pages: dict[str, bytes]) -> dict[str, bytes]:

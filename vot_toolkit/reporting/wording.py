@@ -17,9 +17,10 @@ def paper_sentence(report: Report) -> str:
     count = f"{fewest} to {most}" if fewest < most else str(most)
     runs = f"{count} {unit}s" if most > 1 else f"{count} {unit}"
     protocol = protocol_name(comparison.protocol, comparison.realtime)
+    rate = f" at {comparison.rate}" if comparison.rate else ""
     text = (
         f"We evaluate on {comparison.dataset.name} ({comparison.dataset.extent}) under the "
-        f"{protocol} protocol, with {runs} per sequence, "
+        f"{protocol} protocol{rate}, with {runs} per sequence, "
         f"and score with vot-run {__version__} under the {comparison.convention} convention"
     )
     if comparison.eao_interval:
@@ -29,9 +30,9 @@ def paper_sentence(report: Report) -> str:
     else:
         text += ". There are too few sequences for confidence intervals"
     if comparison.differences:
-        text += (
-            "; trackers are compared on the same resamples, with Holm's correction for the number of pairs"
-        )
+        text += "; differences are paired by video, with Holm's correction for the number of pairs"
+        if report.variants:
+            text += ", or for the number of variants where they are compared with the baseline"
     if marked := [entry.label for entry in report.entries if entry.tracker.uses_ground_truth]:
         text += f". Trackers marked {TRUTH_MARK} use the ground truth while tracking: {', '.join(marked)}"
     return text + "."
@@ -42,6 +43,15 @@ def failure_rule(report: Report) -> str:
     if report.protocol_marks_failures:
         return ""
     return f"A failure starts {PATIENCE} or more frames with an overlap of at most {LOW_OVERLAP}."
+
+
+def failure_count(report: Report) -> str:
+    """Say how the number of all runs' failures relates to the tables."""
+    if "failures" not in report.measures:
+        return "The tables hold no count of failures under this protocol."
+    if any(runs[1:] for entry in report.drawn for runs in entry.tracker.runs.values()):
+        return "This list counts every repetition, while the tables give the mean over the repetitions."
+    return "The count is that of Failures in the table of all measures."
 
 
 def verdict(report: Report) -> list[str]:
@@ -62,12 +72,12 @@ def verdict(report: Report) -> list[str]:
             *sentences,
             "There are too few sequences to say how certain that is.",
         ]
-    found = [
-        (other.label, pair.verdict) for other in others if (pair := report.difference(best, other, measure))
-    ]
+    found = {other.label: pair for other in others if (pair := report.difference(best, other, measure))}
     subject = best.label if level[1:] else "It"
-    if beaten := [label for label, outcome in found if outcome == "better"]:
+    if beaten := [label for label, pair in found.items() if pair.verdict == "better"]:
         sentences.append(f"{subject} is better than {listing(beaten)}.")
-    if close := [label for label, outcome in found if outcome != "better"]:
+    if close := [label for label, pair in found.items() if pair.verdict != "better"]:
         sentences.append(f"{subject} is not distinguishable on this data from {listing(close)}.")
+        least = number(min(found[label].detectable for label in close), measure)
+        sentences.append(f"That would have taken a difference of at least {least}.")
     return sentences

@@ -36,7 +36,7 @@ def catalogue(report: Report) -> dict[str, FigureKind]:
         ("ranking", True, FigureKind(f"{label} ranking", rows.ranking)),
         (
             "ablation",
-            report.baseline and report.entries[1:],
+            set(report.variants) & set(report.drawn),
             FigureKind("Differences from the baseline", rows.ablation),
         ),
         ("eao_curves", "eao" in have, FigureKind("Expected overlap curves", curves.eao_curves)),

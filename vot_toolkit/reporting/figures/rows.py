@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...analysis import Measure
-from ..style import Entry, heading, number
-from ..tables import CsvRow, attribute_csv_rows, difference_row, score_row
+from ..style import Entry, heading, notation, number
+from ..tables import CsvRow, attribute_csv_rows, baseline_row, score_row
 from .sheet import GRID, INK, MUTED, SMALL, Drawing, Margins, Sheet, padded, point_style, scale
 
 _MOST_VALUES = 60
@@ -27,8 +27,8 @@ def ranking(sheet: Sheet, key: str | None = None) -> Drawing:
 def ablation(sheet: Sheet) -> Drawing:
     report, measure, baseline = sheet.report, sheet.report.ranking, sheet.report.baseline
     assert baseline
-    entries = [entry for entry in report.drawn if entry is not baseline]
-    csv_rows = [difference_row(report, entry, baseline, measure) for entry in entries]
+    entries = [entry for entry in report.variants if entry in report.drawn]
+    csv_rows = [baseline_row(report, entry, measure) for entry in entries]
     spans = np.array([[csv_row[key] for key in ("difference", "low", "high")] for csv_row in csv_rows], float)
     texts = [
         number(r["difference"], measure, signed=True) + ("*" if r["verdict"] in ("better", "worse") else "")
@@ -36,13 +36,14 @@ def ablation(sheet: Sheet) -> Drawing:
     ]
     note = f"The baseline is {baseline.label}. " + (
         "Bars are 95% intervals of the paired difference. "
-        "*Significant after correcting for the number of pairs."
+        "*Significant after correcting for the number of variants."
         if report.comparison.differences
         else "Too few sequences for intervals."
     )
     axes = _error_bars(sheet, entries, spans, texts, note)
     axes.axvline(0, color=INK, linewidth=0.6)
-    scale(axes.xaxis, f"Change in {heading(measure)}", *padded(np.append(spans, 0)), _ticks(sheet))
+    limits, factor = padded(np.append(spans, 0)), notation(measure)[0]
+    scale(axes.xaxis, f"Change in {heading(measure)}", *limits, _ticks(sheet), factor=factor)
     return Drawing(sheet.figure, csv_rows)
 
 
@@ -132,8 +133,8 @@ def _dots(
 
 
 def _scale(sheet: Sheet, axes: Axes, measure: Measure, values: Sequence[float | None] | np.ndarray) -> None:
-    possible = 0, 1 if measure.share else np.inf
-    scale(axes.xaxis, heading(measure), *padded(values), _ticks(sheet), possible=possible)
+    possible, factor = (0, 1 if measure.share else np.inf), notation(measure)[0]
+    scale(axes.xaxis, heading(measure), *padded(values), _ticks(sheet), possible=possible, factor=factor)
 
 
 def _ticks(sheet: Sheet) -> int:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from ...analysis import Measure
 from ...errors import listing
 from ..speeds import is_idle
-from ..style import Entry, heading, sentences
+from ..style import Entry, heading, notation, sentences
 from ..tables import score_row
 from .sheet import Drawing, Margins, Sheet, padded, point_style, scale
 
@@ -29,8 +29,8 @@ def accuracy_robustness(sheet: Sheet) -> Drawing:
     key = next(key for key in ROBUSTNESS if key in measures)
     robustness, accuracy, (label, note) = measures[key], measures["accuracy"], ROBUSTNESS[key]
     axes, x, y = _scatter(sheet, sheet.report.drawn, robustness, accuracy, note)
-    scale(axes.xaxis, label, *_within_unit(x), 5 * sheet.columns)
-    scale(axes.yaxis, "Accuracy ↑", *_within_unit(y))
+    scale(axes.xaxis, label, *_within_unit(x), 5 * sheet.columns, factor=notation(robustness)[0])
+    scale(axes.yaxis, "Accuracy ↑", *_within_unit(y), factor=notation(accuracy)[0])
     return Drawing(sheet.figure, [score_row(entry, [robustness, accuracy]) for entry in sheet.report.drawn])
 
 
@@ -54,7 +54,7 @@ def speed(sheet: Sheet) -> Drawing:
     axes.set_xticks(ticks, [f"{tick:,}" if tick >= 1 else f"{tick:g}" for tick in ticks])
     axes.set(xlim=(10**low, 10**high), xlabel="Speed (frames per second) ↑")
     axes.xaxis.grid(True)
-    scale(axes.yaxis, heading(report.ranking), *_within_unit(y))
+    scale(axes.yaxis, heading(report.ranking), *_within_unit(y), factor=notation(report.ranking)[0])
     return Drawing(sheet.figure, [score_row(entry, [fps, report.ranking]) for entry in timed])
 
 

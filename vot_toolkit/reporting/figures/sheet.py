@@ -247,17 +247,17 @@ def scale(
     steps: int = 6,
     integer: bool = False,
     possible: tuple[float, float] = (-math.inf, math.inf),
+    factor: int = 1,
 ) -> None:
-    """Give an axis its label, limits, round ticks and grid. Only `possible` values get a tick."""
+    """Give an axis its label, limits, round ticks and grid.
+
+    Only `possible` values get a tick, and it is printed times `factor`.
+    """
     ticks = np.array(MaxNLocator(steps, steps=[1, 2, 5, 10], integer=integer).tick_values(low, high))
-    digits = max(0, -math.floor(math.log10(ticks[1] - ticks[0]) + 1e-9))
-    ticks = (
-        ticks[(ticks >= max(low, possible[0]) - 1e-9) & (ticks <= min(high, possible[1]) + 1e-9)].round(
-            digits
-        )
-        + 0.0
-    )
-    axis.set_ticks(ticks, [f"{tick:.{digits}f}".replace("-", "−") for tick in ticks])
+    digits = max(0, -math.floor(math.log10(factor * (ticks[1] - ticks[0])) + 1e-9))
+    ticks = ticks[(ticks >= max(low, possible[0]) - 1e-9) & (ticks <= min(high, possible[1]) + 1e-9)]
+    shown = (factor * ticks).round(digits) + 0.0
+    axis.set_ticks(shown / factor, [f"{tick:.{digits}f}".replace("-", "−") for tick in shown])
     axis.axes.set(**{f"{axis.axis_name}lim": (low, high), f"{axis.axis_name}label": label})
     axis.grid(True)
 

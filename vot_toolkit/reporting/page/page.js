@@ -1,8 +1,8 @@
-"use strict";
 // Names come from users, so they enter the page only as text nodes and attribute values.
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent), strips = JSON.parse($("strips").textContent);
 const NO_OVERLAP = 255, FULL_OVERLAP = 250, FAILURES_AT_ONCE = 20;
+const VERDICTS = { "+": ["better", "▲"], "-": ["worse", "▼"], "=": ["level", "≈"] };
 
 function filled(element, attributes, children) {
   for (const [key, value] of Object.entries(attributes)) if (value != null) element.setAttribute(key, value);
@@ -17,35 +17,22 @@ const marker = (tracker) =>
   svg("svg", { class: "marker", viewBox: "-6 -6 12 12" }, svg("path", { d: tracker.shape, fill: tracker.colour }));
 const rowHead = (...content) => html("th", { scope: "row" }, html("span", {}, ...content));
 
-function numberCell(value, measure, sign = "") {
-  const text = value == null ? "–" : (value > 0 ? sign : "") + value.toFixed(measure.digits).replace("-", "−");
-  return html("td", { "data-v": value }, text);
+function numberText(value, measure, signed = false) {
+  if (value == null) return "–";
+  const digits = { minimumFractionDigits: measure.decimals, maximumFractionDigits: measure.decimals };
+  measure.format ??= new Intl.NumberFormat("en", { ...digits, useGrouping: false, roundingMode: "halfEven" });
+  return (value < 0 ? "−" : signed && value > 0 ? "+" : "") + measure.format.format(Math.abs(value) * measure.factor);
 }
+
+const numberCell = (value, measure) => html("td", { "data-v": value }, numberText(value, measure));
+const counted = (count, one, several = `${one}s`) => `${count} ${count === 1 ? one : several}`;
 
 function setTable(table, headings, rows) {
   const cells = headings.map((text) => html("th", { scope: "col" }, html("button", {}, text)));
   table.replaceChildren(html("thead", {}, html("tr", {}, ...cells)), html("tbody", {}, ...rows));
 }
 
-function setChoices(select, texts, onChange) {
-  select.append(...texts.map((text) => html("option", {}, text)));
-  select.addEventListener("change", onChange);
-}
-
-// The first click puts the best first, the second the worst. Cells without a value stay last.
-function sortBy(heading) {
-  const table = heading.closest("table"), column = heading.cellIndex, order = heading.getAttribute("aria-sort");
-  const ascending = order ? order === "descending" : column === 0 || heading.textContent.endsWith("↓");
-  const key = (row) => (column === 0 ? row.cells[0].textContent : row.cells[column].dataset.v);
-  const compare = column === 0 ? new Intl.Collator("en", { numeric: true }).compare : (a, b) => a - b;
-  const rows = [...table.tBodies[0].rows].sort((first, second) => {
-    const a = key(first), b = key(second);
-    return a == null || b == null ? (a == null) - (b == null) : compare(a, b) * (ascending ? 1 : -1);
-  });
-  table.tBodies[0].append(...rows);
-  for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-}
+// One sequence
 
 function laneCell(sequence, tracker, packed, failures) {
   const bytes = [...atob(packed)].map((character) => character.charCodeAt(0));
@@ -64,12 +51,11 @@ function laneCell(sequence, tracker, packed, failures) {
   return html("td", { class: "lane", "data-v": known.reduce((sum, value) => sum + value / known.length, 0) }, picture);
 }
 
-function showSequence(index = $("sequence").selectedIndex) {
-  $("sequence").selectedIndex = index = (index + data.sequences.length) % data.sequences.length;
-  const sequence = data.sequences[index];
-  const rows = sequence.lanes.map(([scores, packed, failures], own) => {
+function showSequence() {
+  const sequence = data.sequences[$("sequence").selectedIndex];
+  const rows = sequence.lanes.map(([scores, packed, runs], own) => {
     const tracker = data.trackers[own], cells = scores.map((value, m) => numberCell(value, data.measures[m]));
-    const lane = laneCell(sequence, tracker, packed, failures);
+    const lane = laneCell(sequence, tracker, packed, [...new Set(Object.values(runs).flat())].sort((a, b) => a - b));
     return html("tr", { class: tracker.own ? "own" : null }, rowHead(marker(tracker), tracker.label), lane, ...cells);
   });
   const headings = ["Tracker", `Overlap, frames 0–${sequence.length - 1}`, ...data.measures.map((m) => m.label)];
@@ -77,20 +63,73 @@ function showSequence(index = $("sequence").selectedIndex) {
   $("table-sequence").rows[0].cells[1].className = "lane";
 }
 
+function chooseSequence(index) {
+  $("sequence").selectedIndex = (index + data.sequences.length) % data.sequences.length;
+  showSequence();
+  keepChoices();
+}
+
+// Two trackers
+
+// The pair's overall difference and verdicts in a measure. The data has each pair once, so it may be turned round.
+function pairIn(first, second, m) {
+  const found = data.pairs[`${Math.min(first, second)}/${Math.max(first, second)}`]?.[m];
+  if (!found) return { attributes: [] };
+  const turned = first > second, [gap, low, high, detectable, overall, attributes] = found;
+  const value = (number) => (turned && number != null ? -number : number);
+  const verdict = (code) => VERDICTS[turned ? { "+": "-", "-": "+" }[code] ?? code : code];
+  const bounds = low == null ? null : (turned ? [high, low] : [low, high]).map(value);
+  return { gap: value(gap), bounds, detectable, verdict: verdict(overall), attributes: [...attributes].map(verdict) };
+}
+
+// Cells sort by the gain, so that the first click puts wins first whichever way the measure is better.
+function differenceCell(gap, measure, [kind, sign] = [], small = "") {
+  const gain = gap == null ? null : gap * measure.direction, text = numberText(gap, measure, true);
+  return html("td", { "data-v": gain, class: kind }, sign ? `${text} ${sign} ` : `${text} `, html("small", {}, small));
+}
+
+function showOverall(first, second, labels) {
+  const rows = data.measures.flatMap((measure, m) => {
+    if (!measure.headline) return [];
+    const { gap, bounds, detectable, verdict } = pairIn(first, second, m);
+    const interval = bounds ? `[${bounds.map((bound) => numberText(bound, measure, true)).join(", ")}]` : "";
+    const cells = [differenceCell(gap, measure, verdict, interval), numberCell(detectable, measure)];
+    return [html("tr", {}, rowHead(measure.label), ...cells)];
+  });
+  setTable($("table-pair-overall"), ["Measure", "Difference", "Detectable"], rows);
+  const roles = [first, second].map((index) => data.trackers[index].role).sort().join();
+  const family = roles === "baseline,variant" ? "variants compared with the baseline" : "pairs";
+  $("pair-family").textContent = `${labels[0]} minus ${labels[1]}, corrected for the number of ${family}.`;
+}
+
 function showPair() {
   const [first, second, m] = ["first", "second", "measure"].map((id) => $(id).selectedIndex);
-  const measure = data.measures[m];
-  const pairs = data.sequences.map((sequence, index) => {
-    const a = sequence.lanes[first][0][m], b = sequence.lanes[second][0][m];
-    return { index, name: sequence.name, a, b, gap: a == null || b == null ? null : a - b };
-  });
-  const rows = pairs.sort((p, q) => Math.abs(q.gap) - Math.abs(p.gap)).map(({ index, name, a, b, gap }) => {
+  const measure = data.measures[m], labels = [first, second].map((index) => data.trackers[index].label);
+  const scored = (a, b) => ({ cells: [a, b].map((x) => numberCell(x, measure)), gap: a == null || b == null ? null : a - b });
+  showOverall(first, second, labels);
+
+  const outcomes = { win: 0, loss: 0, tie: 0 };
+  const sequences = data.sequences.map(({ name, lanes }, index) => ({ name, index, ...scored(lanes[first][0][m], lanes[second][0][m]) }));
+  const rows = sequences.sort((p, q) => Math.abs(q.gap) - Math.abs(p.gap)).map(({ index, name, cells, gap }) => {
     const link = html("a", { href: "#one-sequence" }, name);
-    link.addEventListener("click", () => showSequence(index));
-    return html("tr", {}, rowHead(link), numberCell(a, measure), numberCell(b, measure), numberCell(gap, measure, "+"));
+    link.addEventListener("click", () => chooseSequence(index));
+    const outcome = gap == null ? "" : ["loss", "tie", "win"][Math.sign(gap) * measure.direction + 1];
+    if (outcome) outcomes[outcome]++;
+    return html("tr", {}, rowHead(link), ...cells, differenceCell(gap, measure, [outcome], outcome));
   });
-  setTable($("table-pair"), ["Sequence", data.trackers[first].label, data.trackers[second].label, "Difference"], rows);
+  setTable($("table-pair"), ["Sequence", ...labels, "Difference"], rows);
+  const tally = `${counted(outcomes.win, "win")}, ${counted(outcomes.loss, "loss", "losses")} and ${counted(outcomes.tie, "tie")}`;
+  $("pair-tally").textContent = `${labels[0]} has ${tally} against ${labels[1]}.`;
+
+  const verdicts = pairIn(first, second, m).attributes;
+  const attributes = data.attributes.map(({ name, videos, scores }, index) => {
+    const { cells, gap } = scored(scores[first][m], scores[second][m]);
+    return html("tr", {}, rowHead(`${name} (${videos})`), ...cells, differenceCell(gap, measure, verdicts[index]));
+  });
+  if (attributes.length) setTable($("table-pair-attributes"), ["Attribute (videos)", ...labels, "Difference"], attributes);
 }
+
+// Failures
 
 function stripOf(strip, tracker) {
   const [width, height] = data.tile;
@@ -107,52 +146,67 @@ function stripOf(strip, tracker) {
       ...outline(tile.truth, "#fff", "#000"),
       ...outline(tile.predicted, tracker.colour, tracker.halo, last && strip.stale ? "6 5" : null),
     );
-    const outcome = last ? ", failure" : tile.overlap == null ? "" : `, overlap ${tile.overlap.toFixed(2)}`;
-    return html("div", {}, picture, html("p", { class: "caption" }, `Frame ${tile.frame}${outcome}`));
+    return html("div", {}, picture, html("p", { class: "caption" }, `Frame ${tile.frame}, ${tile.caption}`));
   });
   return html("div", { class: "strip" }, ...tiles);
 }
 
-function failureItem([s, t, frame]) {
-  const tracker = data.trackers[t], strip = strips[`${s}/${t}/${frame}`];
-  const title = `${tracker.label} on ${data.sequences[s].name}, frame ${frame}`;
+function failureItem({ s, t, run, frame }) {
+  const tracker = data.trackers[t], sequence = data.sequences[s], strip = strips[`${s}/${t}/${run}/${frame}`];
+  const repeated = Object.keys(sequence.lanes[t][2]).join() !== "1";
+  const which = data.anchored ? `, from the anchor on frame ${run}` : repeated ? `, repetition ${run}` : "";
+  const title = `${tracker.label} on ${sequence.name}, frame ${frame}${which}`;
   const item = html("details", { class: "failure" }, html("summary", {}, marker(tracker), title));
-  const absent = () => strip?.error ?? `No pictures here. vot-run render with --frames ${frame} shows this frame.`;
-  const fill = () => item.append(strip?.tiles ? stripOf(strip, tracker) : html("p", { class: "caption" }, absent()));
+  const note = strip?.note ?? `No pictures here. vot-run render shows this frame, with --frames ${frame} --run ${run}.`;
+  const fill = () => item.append(strip?.tiles ? stripOf(strip, tracker) : "", html("p", { class: "caption note" }, note));
   item.addEventListener("toggle", fill, { once: true });
   return item;
 }
 
 function showFailures(more = false) {
   const [tracker, sequence] = ["failed-tracker", "failed-sequence"].map((id) => $(id).selectedIndex - 1);
-  const chosen = data.failures.filter(([s, t]) => (tracker < 0 || t === tracker) && (sequence < 0 || s === sequence));
-  const list = $("failure-list");
+  const chosen = [], list = $("failure-list");
+  data.sequences.forEach(({ lanes }, s) => lanes.forEach(([, , runs], t) => {
+    if ((tracker >= 0 && t !== tracker) || (sequence >= 0 && s !== sequence)) return;
+    for (const [run, frames] of Object.entries(runs)) for (const frame of frames) chosen.push({ s, t, run, frame });
+  }));
   if (!more) list.replaceChildren();
   list.append(...chosen.slice(list.children.length, list.children.length + FAILURES_AT_ONCE).map(failureItem));
   if (!more && chosen.length) list.firstChild.open = true;
-  $("failure-count").textContent = `${chosen.length} failure${chosen.length === 1 ? "" : "s"}`;
+  const shown = chosen.filter(({ s, t, run, frame }) => strips[`${s}/${t}/${run}/${frame}`]?.tiles).length;
+  $("failure-count").textContent = counted(chosen.length, "failure") + (shown < chosen.length ? `, ${shown} with pictures` : "");
   $("more").hidden = list.children.length === chosen.length;
 }
 
+// The choices live in the history entry, and the views are drawn from them. A browser's own restoring of
+// selectors, after Back or a reload, would put one sequence's name over another's numbers; it is switched off.
+
+function keepChoices() {
+  history.replaceState(Object.fromEntries([...document.querySelectorAll("select")].map((one) => [one.id, one.value])), "");
+}
+
+function setChoices(id, texts, opening, show) {
+  $(id).append(...texts.map((text) => html("option", { value: text }, text)));
+  const kept = texts.indexOf(history.state?.[id]);
+  $(id).selectedIndex = kept < 0 ? opening : kept;
+  $(id).addEventListener("change", () => (show(), keepChoices()));
+}
+
 const labels = data.trackers.map((tracker) => tracker.label), names = data.sequences.map((sequence) => sequence.name);
-document.addEventListener("click", (event) => {
-  const heading = event.target.closest(".sortable thead th");
-  if (heading) sortBy(heading);
-});
-setChoices($("sequence"), names, () => showSequence());
-$("previous").addEventListener("click", () => showSequence($("sequence").selectedIndex - 1));
-$("next").addEventListener("click", () => showSequence($("sequence").selectedIndex + 1));
-showSequence(names.indexOf(data.opening_sequence));
+window.addEventListener("hashchange", keepChoices);
+setChoices("sequence", names, names.indexOf(data.opening_sequence), showSequence);
+$("previous").addEventListener("click", () => chooseSequence($("sequence").selectedIndex - 1));
+$("next").addEventListener("click", () => chooseSequence($("sequence").selectedIndex + 1));
+showSequence();
 if ($("table-pair")) {
-  setChoices($("first"), labels, showPair);
-  setChoices($("second"), labels, showPair);
-  setChoices($("measure"), data.measures.map((measure) => measure.label), showPair);
-  $("second").selectedIndex = 1;
+  setChoices("first", labels, data.opening_pair[0], showPair);
+  setChoices("second", labels, data.opening_pair[1], showPair);
+  setChoices("measure", data.measures.map((measure) => measure.label), 0, showPair);
   showPair();
 }
 if (data.framed) {
-  setChoices($("failed-tracker"), ["All", ...labels], () => showFailures());
-  setChoices($("failed-sequence"), ["All", ...names], () => showFailures());
+  setChoices("failed-tracker", ["All", ...labels], 0, showFailures);
+  setChoices("failed-sequence", ["All", ...names], 0, showFailures);
   $("more").addEventListener("click", () => showFailures(true));
   showFailures();
 }
