@@ -18,6 +18,8 @@ from scipy.io import savemat
 
 from vot_toolkit import InputError
 from vot_toolkit.analysis import CONVENTIONS
+from vot_toolkit.analysis.columns import ScoreColumns
+from vot_toolkit.analysis.quoted import parse_quoted
 from vot_toolkit.configuration import read_experiment_file
 from vot_toolkit.datasets import Sequence
 from vot_toolkit.options import TuneArguments
@@ -165,6 +167,27 @@ def test_experiment_files(file, key, value, ending):
         assert isinstance(read_experiment_file(file, TuneArguments), dict)
     except InputError as error:
         assert "e.yaml" in str(error)
+
+
+HEADINGS = ["tracker", "LaSOT", "LaSOT AUC", "AUC", "VOT2018 R", "cite", "group", "FPS", ""]
+CELLS = ["a", "b", "57.1", "0.571", "1", "0", "57,1", "9%", "1e9", "92M", "1,200", "-", "", '"', "#", *HEADINGS]
+KNOWN_COLUMNS = ScoreColumns({})
+
+
+@seeded
+@given(
+    st.sampled_from(",;\t"),
+    st.lists(st.sampled_from(HEADINGS), max_size=3, unique=True),
+    st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=4), max_size=3),
+    texts(*"\n\r\0,\"", "LaSOT,", most=2),
+)
+def test_quoted_figures(delimiter, headings, rows, opening):
+    text = opening + "\n".join(delimiter.join(row) for row in [["tracker", *headings], *rows])
+    with contextlib.suppress(InputError):
+        quoted = parse_quoted(text, KNOWN_COLUMNS)
+        scores = [item for row in quoted.rows.values() for item in row.scores.items()]
+        assert all(0 <= value <= 1 or not column.measure.share for column, value in scores)
+        assert np.isfinite(list(quoted.numbers("FPS").values())).all()
 
 
 @seeded

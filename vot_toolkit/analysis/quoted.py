@@ -80,7 +80,7 @@ def read_quoted(path: Path, known: ScoreColumns) -> Quoted:
     text = read_text(path)
     try:
         return parse_quoted(text, known)
-    except (InputError, csv.Error) as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
@@ -125,9 +125,7 @@ def parse_quoted(text: str, known: ScoreColumns) -> Quoted:
 def _split(text: str, known: ScoreColumns) -> tuple[list[str], int, dict[int, list[str]]]:
     """Give the headings, the place of the trackers' names, and the rows below by their line."""
     for delimiter in "\t;,":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        numbered = ((reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader)
-        rows = {line: row for line, row in numbered if any(row) and not row[0].startswith("#")}
+        rows = _rows(text, delimiter)
         for index, row in enumerate(rows.values()):
             spelled = [plain(cell) for cell in row if len(cell) < 20]
             if len(row) < 2 or not (word := next((word for word in _TRACKER if word in spelled), None)):
@@ -149,6 +147,16 @@ def _split(text: str, known: ScoreColumns) -> tuple[list[str], int, dict[int, li
             body = list(zip(rows, table))[start:]
             return headings, names, {line: cells for line, cells in body if cells != table[index]}
     raise InputError("It needs a header such as: tracker,LaSOT AUC,GOT-10k AO")
+
+
+def _rows(text: str, delimiter: str) -> dict[int, list[str]]:
+    """The cells of each line that is neither empty nor a comment."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    numbered = ((reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader)
+    try:
+        return {line: row for line, row in numbered if any(row) and not row[0].startswith("# ")}
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num}: {error}.") from None
 
 
 def _headings(table: list[list[str]], index: int, names: int, known: ScoreColumns) -> tuple[list[str], int]:
