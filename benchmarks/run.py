@@ -13,13 +13,14 @@ import running
 import scaling
 import scoring
 import sort_core
+import studies
 from harness import Bench
 
 import vot_toolkit
 
 PARTS = {
     part.__name__: part
-    for module in (agreement, intervals, scoring, running, sort_core, scaling, quality)
+    for module in (agreement, intervals, studies, scoring, running, sort_core, scaling, quality)
     for part in module.PARTS
 }
 

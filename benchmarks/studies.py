@@ -10,7 +10,11 @@ from vot_toolkit.analysis import TrackerScores, uncertainty
 from vot_toolkit.regions import Trajectory
 
 STUDIES = {
-    "reset and two of one pass": [("a", "reset, short videos", 60), ("b", "one pass", 100), ("c", "one pass", 280)],
+    "reset and two of one pass": [
+        ("a", "reset, short videos", 60),
+        ("b", "one pass", 100),
+        ("c", "one pass", 280),
+    ],
     "grouped targets": [("a", "reset, up to 8 targets", 20), ("b", "one pass, up to 8 targets", 60)],
     "a tiny benchmark": [("a", "one pass, up to 8 targets", 6), ("b", "one pass", 100)],
     "the same videos thrice": [("a", "one pass", 60)] * 3,
@@ -18,7 +22,9 @@ STUDIES = {
 """Each benchmark's footage, world and number of videos. Those of one footage have the same runs."""
 
 
-def false_verdicts(benchmarks: list[tuple[str, str, int]], trials: int, variants: int, population: int) -> float:
+def false_verdicts(
+    benchmarks: list[tuple[str, str, int]], trials: int, variants: int, population: int
+) -> float:
     """The share of studies in which any of the variants, all as good as the baseline, gets a verdict."""
     truth, names = Trajectory.from_boxes(np.ones((2, 4))), [f"t{number}" for number in range(variants + 1)]
     worlds = {world: Population(WORLDS[world], population) for _, world, _ in benchmarks}

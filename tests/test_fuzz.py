@@ -170,7 +170,24 @@ def test_experiment_files(file, key, value, ending):
 
 
 HEADINGS = ["tracker", "LaSOT", "LaSOT AUC", "AUC", "VOT2018 R", "cite", "group", "FPS", ""]
-CELLS = ["a", "b", "57.1", "0.571", "1", "0", "57,1", "9%", "1e9", "92M", "1,200", "-", "", '"', "#", *HEADINGS]
+CELLS = [
+    "a",
+    "b",
+    "57.1",
+    "0.571",
+    "1",
+    "0",
+    "57,1",
+    "9%",
+    "1e9",
+    "92M",
+    "1,200",
+    "-",
+    "",
+    '"',
+    "#",
+    *HEADINGS,
+]
 KNOWN_COLUMNS = ScoreColumns({})
 
 
@@ -179,7 +196,7 @@ KNOWN_COLUMNS = ScoreColumns({})
     st.sampled_from(",;\t"),
     st.lists(st.sampled_from(HEADINGS), max_size=3, unique=True),
     st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=4), max_size=3),
-    texts(*"\n\r\0,\"", "LaSOT,", most=2),
+    texts(*'\n\r\0,"', "LaSOT,", most=2),
 )
 def test_quoted_figures(delimiter, headings, rows, opening):
     text = opening + "\n".join(delimiter.join(row) for row in [["tracker", *headings], *rows])

@@ -31,7 +31,9 @@ def test_every_spelling_gives_the_same_scores(text):
 
 
 def test_a_measures_name_means_what_it_does_on_that_benchmark():
-    headings = "LasHeR SR,LasHeR PR,GOT-10k SR0.5,GOT10k SR_0.75,VOT2018 R,VOT2020 R,DepthTrack Pr,LaSOText Pnorm"
+    headings = (
+        "LasHeR SR,LasHeR PR,GOT-10k SR0.5,GOT10k SR_0.75,VOT2018 R,VOT2020 R,DepthTrack Pr,LaSOText Pnorm"
+    )
     columns = parse_quoted(f"tracker,{headings}\n", KNOWN).columns
     assert [one.measure.key for one in columns] == [
         *("success_auc", "precision", "success_50", "success_75"),
@@ -41,13 +43,19 @@ def test_a_measures_name_means_what_it_does_on_that_benchmark():
 
 
 def test_a_rate_of_failures_is_never_a_percentage():
-    assert scores("tracker,VOT2018 R\nA,0.234\nB,1.31") == {"A": {"VOT2018 R": 0.234}, "B": {"VOT2018 R": 1.31}}
+    assert scores("tracker,VOT2018 R\nA,0.234\nB,1.31") == {
+        "A": {"VOT2018 R": 0.234},
+        "B": {"VOT2018 R": 1.31},
+    }
 
 
 def test_other_columns_stay_as_typed_and_give_numbers():
     quoted = parse_quoted("tracker,Cite,Venue,Params\nA,\\cite{a:19},CVPR'19,92M\nB,b,,1.2B\n", KNOWN)
     assert quoted.columns == ["Venue", "Params"]
-    assert (quoted.rows["A"].citation, quoted.rows["A"].texts) == ("a:19", {"Venue": "CVPR'19", "Params": "92M"})
+    assert (quoted.rows["A"].citation, quoted.rows["A"].texts) == (
+        "a:19",
+        {"Venue": "CVPR'19", "Params": "92M"},
+    )
     assert quoted.numbers("Params") == {"A": 92e6, "B": 1.2e9}
     with pytest.raises(InputError, match="not a number"):
         quoted.numbers("Venue")
@@ -69,6 +77,7 @@ def test_other_columns_stay_as_typed_and_give_numbers():
         ("tracker,LaSOT AUCC\nA,57.1", "Did you mean 'AUC'"),
         ("tracker,LaSOT\nA,57.1", "names no measure"),
         ("tracker,cite\nA,a}\\input{b", "not a BibTeX key"),
+        ('tracker,Venue\nA,"CVPR\nB,ECCV', "quotation marks"),
         ("A,57.1\nB,58.0", "needs a header"),
     ],
 )

@@ -16,10 +16,10 @@ from support import BOX, trajectories, vot_run, write_rows, write_sequence, writ
 import vot_toolkit
 from vot_toolkit import InputError
 from vot_toolkit.arguments import with_defaults
-from vot_toolkit.configuration import read_experiment_file
-from vot_toolkit.options import ReportArguments
 from vot_toolkit.cli import main
+from vot_toolkit.configuration import read_experiment_file
 from vot_toolkit.console import Console
+from vot_toolkit.options import ReportArguments
 from vot_toolkit.reporting import Layout, Overview, Style
 from vot_toolkit.reporting.latex import latex_table
 from vot_toolkit.reporting.plain import markdown_table
@@ -31,8 +31,8 @@ from vot_toolkit.tracker_entries import tracker_specs
 ROOT = Path(__file__).parents[1]
 NOISE = 0.01 * np.tile([1, -1], 5)
 OVERLAPS = {
-    "day": {"base": 0.5, "new": 0.62, "same": 0.5 + NOISE, "a-day-only": 0.9},
-    "night": {"base": 0.4, "new": 0.44 + NOISE, "same": 0.4 - NOISE},
+    "day": {"base": 0.5, "new": 0.62, "same": 0.475 + 3.5 * NOISE, "a-day-only": 0.9},
+    "night": {"base": 0.4, "new": 0.44 + NOISE, "same": 0.375 - 3.5 * NOISE},
 }
 """After its first frame of five, a tracker has this overlap on each of ten videos."""
 QUOTED = [
@@ -65,7 +65,9 @@ def compile_latex(texts, folder):
     (folder / "paper.tex").write_text("\n".join([opening, *texts, r"\end{document}"]), "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
-    assert done.returncode == 0 and "Overfull" not in done.stdout and "too large" not in done.stdout, done.stdout
+    assert done.returncode == 0 and "Overfull" not in done.stdout and "too large" not in done.stdout, (
+        done.stdout
+    )
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +93,9 @@ def study(root):
 def report(root):
     inputs = "--dataset day --dataset night --results results --out out --quoted quoted.csv --percent"
     choices = "--baseline base --colour same=teal --trade-off x=GFLOPs --trade-off size=Params".split()  # noqa: SIM905
-    done = vot_run("report", *inputs.split(), *choices, "--columns", "Venue,day AO,night AO,GOT-10k", cwd=root)
+    done = vot_run(
+        "report", *inputs.split(), *choices, "--columns", "Venue,day AO,night AO,GOT-10k", cwd=root
+    )
     assert "base's AO is quoted as 50.0; the measured 60.0 is shown" in done.stderr
     return root / "out"
 
@@ -106,9 +110,9 @@ def test_the_main_table_mixes_measured_and_quoted_scores(report):
         "| :-- | --: | --: | --: | --: |",
         r"| Old \& \<b\> | CVPR19 | **95.0**\* | – | 55.6\* |",
         r"| new | – | 69.6 | **55.2** | **70.1**\* |",
-        "| base | – | 60.0 | 52.0 | – |",
+        "| base | – | 60.0 | <ins>52.0</ins> | – |",
         "| a-day-only | – | <ins>92.0</ins> | – | – |",
-        "| same | – | 60.0 | 52.0 | – |",
+        "| same | – | 58.0 | 50.0 | – |",
     ]
     new = rows_of(report / "tables/main.csv")[1]
     assert (new["day AO"], new["GOT-10k AO"], new["quoted"]) == ("69.6", "70.1", "GOT-10k AO")
@@ -147,21 +151,31 @@ def test_equal_trackers_rarely_get_an_overall_verdict(monkeypatch, name):
 
 
 def test_the_ablation_has_the_chosen_variants_and_what_was_detectable(study):
-    made = table(study, "ablation", Style("base", ablation=["new", "a-day-only"]), columns=["day AO", "night AO"])
+    made = table(
+        study, "ablation", Style("base", ablation=["new", "a-day-only"]), columns=["day AO", "night AO"]
+    )
     assert [[f"{cell.text}{cell.sign}" for cell in cells] for _, cells in made.rows] == [
         ["0.600", "0.520", "", ""],
         ["+0.096▲", "+0.032▲", f"{study.against('base')['new'].difference.difference:+.3f}▲", "2 of 2"],
         ["+0.320▲", "–", f"{study.against('base')['a-day-only'].difference.difference:+.3f}▲", "1 of 2"],
     ]
-    detectable = next(one for one in study["night"].against("base") if (one.tracker, one.measure) == ("new", "average_overlap"))
+    detectable = next(
+        one
+        for one in study["night"].against("base")
+        if (one.tracker, one.measure) == ("new", "average_overlap")
+    )
     assert 0 < float(made.footer[0][1][1]) < detectable.detectable  # which is corrected for one more variant
 
 
 def test_the_author_chooses_rows_groups_digits_intervals_and_footnotes(study):
-    style = Style(percent=True, digits=2, intervals=True, footnotes={"new": "With TTA"}, names={"new": "Ours"})
-    made = table(study, style=style, columns=["night AO"], rows=["same", "base", "new"], groups={"Mine": ["new"]})
-    assert [label.label for label in made.labels] == ["Oursᵃ", "same", "base"]
-    assert made.sections == {0: "Mine", 1: ""} and "ᵃWith TTA." in made.caption
+    style = Style(
+        percent=True, digits=2, intervals=True, footnotes={"new": "With TTA"}, names={"new": "Ours"}
+    )
+    made = table(
+        study, style=style, columns=["night AO"], rows=["same", "base", "new"], groups={"Mine": ["new"]}
+    )
+    assert [label.label for label in made.labels] == ["same", "base", "Oursᵃ"]
+    assert made.sections == {0: "", 2: "Mine"} and "ᵃWith TTA." in made.caption
     low, high = study["night"]["new"].intervals["average_overlap"]
     assert f"**55.20** [{100 * low:.2f}, {100 * high:.2f}]" in markdown_table(made)
     assert "[" not in markdown_table(table(study))
@@ -237,7 +251,9 @@ def framed(tmp_path, monkeypatch):
 
 def test_an_experiment_file_runs_several_datasets_and_then_reports_them(framed, tmp_path):
     entries = ["  - clean/data", "  - {path: noisy/data, name: Noisy, protocol: one-pass}"]
-    write_rows(tmp_path / "e.yaml", ["dataset:", *entries, "results: r", "report: false", "trackers: [t.py:T]"])
+    write_rows(
+        tmp_path / "e.yaml", ["dataset:", *entries, "results: r", "report: false", "trackers: [t.py:T]"]
+    )
     vot_run("e.yaml", cwd=tmp_path)
     lengths = {path: text.count("\n") for path, text in trajectories(tmp_path / "r").items()}
     assert lengths == {"data-clean/T/baseline/s/s_001.txt": 6, "data-noisy/T/unsupervised/s/s_001.txt": 9}
@@ -312,7 +328,10 @@ def test_the_page_alone_has_the_overview_and_each_benchmarks_report(browser, rep
 
 def test_the_example_makes_a_papers_tables(shared, tmp_path):
     """The benchmarks' own reports are left out, as their figures take most of the time."""
-    example, sequences = shutil.copytree(ROOT / "examples/paper", tmp_path / "examples/paper"), tmp_path / "sequences"
+    example, sequences = (
+        shutil.copytree(ROOT / "examples/paper", tmp_path / "examples/paper"),
+        tmp_path / "sequences",
+    )
     for archive, folder in (("published/lasot", sequences), ("benchmarks/lasher", sequences)):
         with tarfile.open(shared / f"{archive}.tar.xz") as file:
             file.extractall(folder, filter="data")
@@ -324,7 +343,14 @@ def test_the_example_makes_a_papers_tables(shared, tmp_path):
     options = with_defaults(ReportArguments, read_experiment_file(example / "paper.yaml", ReportArguments))
     made = study_tables(Overview(scored, Style.from_options(options), Layout.from_options(options)))
     assert not scored.problems
-    assert dict(made["main"].spans) == {"": 1, "VOT2018": 3, "OTB100": 2, "LaSOT": 3, "LasHeR": 3, "GOT-10k": 1}
+    assert dict(made["main"].spans) == {
+        "": 1,
+        "VOT2018": 3,
+        "OTB100": 2,
+        "LaSOT": 3,
+        "LasHeR": 3,
+        "GOT-10k": 1,
+    }
     assert made["ablation"].csv_rows[9]["verdict"] == "worse"
     texts = [latex_table(one) for one in made.values()]
     assert [text.count(r"\begin{tabular}") for text in texts] == [1, 1]

@@ -130,6 +130,7 @@ def _split(text: str, known: ScoreColumns) -> tuple[list[str], int, dict[int, li
             spelled = [plain(cell) for cell in row if len(cell) < 20]
             if len(row) < 2 or not (word := next((word for word in _TRACKER if word in spelled), None)):
                 continue
+            _rows(text, delimiter, strict=True)  # a quote that is never closed would swallow the rows below
             if (width := max(map(len, rows.values()))) > MAX_COLUMNS:
                 raise InputError(f"It has {width} columns, and the limit is {MAX_COLUMNS}.")
             table = [row + [""] * (width - len(row)) for row in rows.values()]
@@ -149,14 +150,14 @@ def _split(text: str, known: ScoreColumns) -> tuple[list[str], int, dict[int, li
     raise InputError("It needs a header such as: tracker,LaSOT AUC,GOT-10k AO")
 
 
-def _rows(text: str, delimiter: str) -> dict[int, list[str]]:
+def _rows(text: str, delimiter: str, strict: bool = False) -> dict[int, list[str]]:
     """The cells of each line that is neither empty nor a comment."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
     numbered = ((reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader)
     try:
         return {line: row for line, row in numbered if any(row) and not row[0].startswith("# ")}
     except csv.Error as error:
-        raise InputError(f"Line {reader.line_num}: {error}.") from None
+        raise InputError(f"Line {reader.line_num}: {error}. Check its quotation marks.") from None
 
 
 def _headings(table: list[list[str]], index: int, names: int, known: ScoreColumns) -> tuple[list[str], int]:

@@ -120,7 +120,7 @@ class Overview:
         ]
 
     def _sections(self) -> dict[str, list[str]]:
-        """The rows by their group's title. Those without a group come last, under an empty title."""
+        """The rows by their group's title. Those without a group have an empty title, and by default come last."""
         everyone = {name: name for name in [*self.quoted.rows, *self.measured]}
 
         def resolved(names: list[str]) -> list[str]:
@@ -128,10 +128,11 @@ class Overview:
 
         titles = {name: row.group for name, row in self.quoted.rows.items() if row.group}
         grouped = {name: title for title, names in self.layout.groups.items() for name in resolved(names)}
-        sections: dict[str, list[str]] = {title: [] for title in [*self.layout.groups, *titles.values(), ""]}
-        for name in dict.fromkeys(resolved(self.layout.rows) or [*grouped, *everyone]):
-            sections[grouped.get(name, titles.get(name, ""))].append(name)
-        return {title: names for title, names in sections.items() if names}
+        rows = dict.fromkeys(resolved(self.layout.rows) or [*grouped, *everyone])
+        sections: dict[str, list[str]] = {}
+        for name in rows:
+            sections.setdefault(grouped.get(name, titles.get(name, "")), []).append(name)
+        return sections if self.layout.rows else dict(sorted(sections.items(), key=lambda item: not item[0]))
 
     def _chosen_columns(self) -> list[Column]:
         columns: list[Column] = []
@@ -170,7 +171,8 @@ class Overview:
         """The plot's column by axis. Unless it was asked for, it is drawn only if speeds are quoted."""
         axes = {axis: self._column(name) for axis, name in self.layout.trade_off.items()}
         speed = next((one for one in self.quoted.columns if isinstance(one, str) and is_speed(one)), None)
-        scores = [one for one in [*self.columns, *self._default_columns()] if isinstance(one, ScoreColumn)]
+        shown = [one for one in self.columns if isinstance(one, ScoreColumn)]
+        scores = shown or [one for one in self._default_columns() if isinstance(one, ScoreColumn)]
         ranking = [one for one in scores if one == self.known.all_of(one.benchmark)[0]] or scores
         fullest = max(ranking, key=lambda one: len(self.numbers(one)))
         axes = {"x": speed or FPS.label, "y": fullest, **axes}
