@@ -1,4 +1,4 @@
-"""How often the overall verdict calls equal trackers different, in simulation. The tests run a short version."""
+"""How often the overall verdict calls equal trackers different. The tests run a short version."""
 
 from pathlib import Path
 

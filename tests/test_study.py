@@ -219,9 +219,10 @@ def test_a_tracker_that_does_no_work_wins_no_mark_for_speed(root):
     "arguments",
     [
         "--dataset day --dataset night --results results",
+        "--dataset day --dataset night --results results --results results",
         "--results results --dataset day --dataset night",
         "--dataset day --results results --dataset night --results results",
-        "--dataset day --dataset night --results results --results results --tracker a-day-only --tracker new",
+        "--dataset day --dataset night --results results --tracker a-day-only",
     ],
 )
 def test_a_tracker_without_results_on_a_benchmark_is_no_problem(root, monkeypatch, capsys, arguments):

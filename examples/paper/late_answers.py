@@ -24,7 +24,7 @@ START, FAILURE, SKIPPED, SKIPPED_FRAMES = "1", "2", "0", 4
 
 
 def lines(sequence: Sequence, seen: Callable[[int], int], resets: bool) -> Iterator[str]:
-    """Yield a run's lines. Under the reset protocol it fails where its box misses the truth's bounding box."""
+    """Yield a run's lines. Under the reset protocol it fails where it misses the truth's bounding box."""
     boxes, start = sequence.truth.boxes, 0
     last_visible = np.maximum.accumulate(np.where(sequence.visible, np.arange(len(boxes)), 0))
     for frame, truth in enumerate(boxes):

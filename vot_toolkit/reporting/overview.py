@@ -120,7 +120,7 @@ class Overview:
         ]
 
     def _sections(self) -> dict[str, list[str]]:
-        """The rows by their group's title. Those without a group have an empty title, and by default come last."""
+        """The rows by their group's title. The title "" has the others, which by default come last."""
         everyone = {name: name for name in [*self.quoted.rows, *self.measured]}
 
         def resolved(names: list[str]) -> list[str]:

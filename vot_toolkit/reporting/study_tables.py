@@ -45,6 +45,7 @@ def _main(overview: Overview) -> Table:
     labels = [overview.appearances[name] for name in names]
     timed = any(overview.measured_speed(n, c) for n in names for c in columns if isinstance(c, str))
     caption = sentences(
+        "Scores on each benchmark.",
         in_percent(map(overview.measure, scores)),
         *dict.fromkeys(f"{c.label} is {c.measure.label[len(c.label) + 2 : -1]}." for c in _shortened(scores)),
         MARKS if any(cell.place for cell in every) else "",

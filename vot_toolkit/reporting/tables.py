@@ -302,7 +302,7 @@ def bounds_text(interval: tuple[float, float] | None, measure: Measure, signed: 
 
 
 def in_percent(measures: Iterable[Measure]) -> str:
-    return "Scores are in percent." if any(isinstance(one, Percentage) for one in measures) else ""
+    return "Given in percent." if any(isinstance(one, Percentage) for one in measures) else ""
 
 
 def explain_dashes(columns: Iterable[tuple[Measure, list[Cell]]]) -> list[str]:
