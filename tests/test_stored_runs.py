@@ -100,6 +100,8 @@ def test_another_datasets_frames_do_not_get_the_scores(data, results, run, tmp_p
     Image.fromarray(np.full((80, 100, 3), 200, np.uint8)).save(copy / "b/color/00000002.png")
     (problem,) = score(copy, results).problems
     assert "It was run on other frames of b" in problem
+    (data / "b/color/00000007.png").write_bytes(b"changed")
+    assert any("Frames of b have changed" in note for note in score(data, results).notes)
     for frames in copy.glob("*/color"):
         shutil.rmtree(frames)
         (frames.parent / "sequence").write_text("width=100\nheight=80\n")

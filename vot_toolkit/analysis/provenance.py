@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from weakref import WeakKeyDictionary
 
 from ..datasets import Dataset, Sequence
@@ -101,7 +101,12 @@ class Provenance:
         """Why the runs must not be scored together, or not on this dataset."""
         if not self.records:
             return []
-        problems = [mixture(self.records), self._unrecorded(), self._other_frames()]
+        problems = [mixture(self.records), self._unrecorded()]
+        if self._other_frames and not self._other_frames[1]:
+            problems.append(
+                f"It was run on other frames of {self._other_frames[0]} than this dataset has. Evaluate it "
+                "on this dataset, or give this dataset's own --results."
+            )
         if len(rates := {rate_of(record) for record in self.records}) > 1:
             problems.append(f"Its runs were made at {listing(sorted(map(str, rates)))}. Evaluate it again.")
         return [problem for problem in problems if problem]
@@ -120,6 +125,10 @@ class Provenance:
             )
         ]:
             notes.append(f"It was run on other annotations of {listing(outdated)} than these.")
+        if self._other_frames and self._other_frames[1]:
+            notes.append(
+                f"Frames of {self._other_frames[0]} have changed since it was run. Evaluate it again."
+            )
         used = dict.fromkeys(channel for record in self.records for channel in record.channels)
         offered = dict.fromkeys(channel for sequence in dataset if used for channel in sequence.channels)
         if unused := [channel for channel in offered if channel not in used]:
@@ -141,23 +150,25 @@ class Provenance:
             "different versions. Evaluate it again with --force."
         )
 
-    def _other_frames(self) -> str | None:
-        """Frames are compared only where the runs may be another dataset's, since it may read them all."""
+    @cached_property
+    def _other_frames(self) -> tuple[str, bool] | None:
+        """The first sequence whose run saw other frames, and whether that was in this dataset's own folder.
+
+        Frames are compared only where there is a doubt, since that may take reading them all.
+        """
         dataset, root = self._dataset, self._run_set.root
 
         @cache
-        def in_doubt(identity: str, path: str) -> bool:
-            elsewhere = (root / path).exists() and not (root / path).samefile(dataset.path)
-            return elsewhere or identity != dataset.identity
+        def is_here(path: str) -> bool | None:
+            return (root / path).samefile(dataset.path) if (root / path).exists() else None
 
         for sequence in (sequence for sequence in dataset if sequence.channels):
             for record in filter(None, self._by_sequence[sequence.name].values()):
-                doubt = record.dataset and not record.kept and in_doubt(record.dataset, record.dataset_path)
-                if doubt and _saw_other_frames(record, sequence, dataset):
-                    return (
-                        f"It was run on other frames of {sequence.name} than this dataset has. Evaluate it "
-                        "on this dataset, or give this dataset's own --results."
-                    )
+                if record.dataset and not record.kept:
+                    here = is_here(record.dataset_path)
+                    doubt = here is False or record.dataset != dataset.identity
+                    if doubt and _saw_other_frames(record, sequence, dataset):
+                        return sequence.name, bool(here)
         return None
 
 
