@@ -167,12 +167,12 @@ def test_every_exception_names_a_benchmark():
     assert {name for convention in CONVENTIONS.values() for name in convention.exceptions} <= PRESETS.keys()
 
 
-@pytest.mark.parametrize("convention, passed", [("ostrack", 99 / 100), ("trackingnet", 0.99), ("rgbt", 1)])
+@pytest.mark.parametrize("convention, passed", [("ostrack", 0.99), ("trackingnet", 0.99), ("rgbt", 1)])
 def test_the_frame_that_a_short_file_lacks(tmp_path, convention, passed):
     write_rows(tmp_path / "data/s.txt", [BOX] * 100)
     write_rows(tmp_path / "results/t/s.txt", [BOX] * 99)
     scored = score(tmp_path / "data", tmp_path / "results", convention=convention)
-    assert (scored["t"]["precision"], scored["t"]["success_50"]) == pytest.approx((passed, passed), abs=1e-3)
+    assert (scored["t"]["precision"], scored["t"]["success_50"]) == pytest.approx((passed, passed))
 
 
 def test_matlab_toolkits_drop_a_sequence_whose_curve_is_zero(tmp_path):
@@ -261,6 +261,18 @@ def test_davis(tmp_path, convention):
     expected = {"j_mean": (2 + 2 * j) / 5, "f_mean": (2 + 2 * f) / 5, "j_and_f": (2 + j + f) / 5}
     expected |= {"j_recall": 0.8, "f_recall": 0.8, "j_decay": 1 - j / 2, "f_decay": 1 - f / 2}
     assert_scores(tmp_path, "davis", convention, expected)
+
+
+@pytest.mark.parametrize("convention, j, note", [("davis", 1, True), ("exact", 0.75, False)])
+def test_davis_scores_only_the_objects_of_the_first_frame(tmp_path, convention, j, note):
+    square, gone = mask(*BOX), "m0,0,0,0,0"
+    video = write_sequence(tmp_path / "data/v", [square] * 5, frames=False)
+    (video / "groundtruth.txt").rename(video / "groundtruth_1.txt")
+    write_rows(video / "groundtruth_2.txt", [gone, gone, square, square, square])
+    write_rows(tmp_path / "results/t/semi-supervised/v/v_1_001.txt", [1, *[square] * 4])
+    write_rows(tmp_path / "results/t/semi-supervised/v/v_2_001.txt", [0, 0, 1, mask(*HALF), square])
+    scored = score(tmp_path / "data", tmp_path / "results", protocol="davis", convention=convention)
+    assert (scored["t"]["j_mean"], any("not scored: v_2" in one for one in scored.notes)) == (j, note)
 
 
 def test_a_measure_that_reads_a_sum_which_nothing_gives_is_an_error(one_pass, monkeypatch):

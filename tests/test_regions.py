@@ -9,7 +9,15 @@ import shapely
 from vot_toolkit import Box, InputError, Mask, Polygon
 from vot_toolkit.analysis import CONVENTIONS
 from vot_toolkit.datasets import Sequence
-from vot_toolkit.regions import Kind, Overlap, Trajectory, as_region, format_trajectory, read_trajectory
+from vot_toolkit.regions import (
+    Kind,
+    Overlap,
+    PixelSet,
+    Trajectory,
+    as_region,
+    format_trajectory,
+    read_trajectory,
+)
 from vot_toolkit.regions.text import parse_trajectory
 from vot_toolkit.tracking.failures import FailureTest
 
@@ -138,3 +146,49 @@ def test_impossible_masks_are_refused(line):
 )
 def test_empty_answers_mean_not_found(value):
     assert as_region(value) is None
+
+
+def test_ignored_pixels_are_taken_out_of_both_regions():
+    truth, answers = random_pairs(11, kinds="mask")
+    ignored = [
+        region if frame % 4 else None for frame, region in enumerate(random_pairs(12, kinds="mask")[0])
+    ]
+    expected = []
+    for a, b, hidden in zip(truth, answers, ignored):
+        a, b = (one.to_array(SIZE) & ~(hidden.to_array(SIZE) if hidden else np.False_) for one in (a, b))
+        expected.append((a & b).sum() / max((a | b).sum(), 1))
+    truth, answers, ignored = map(Trajectory.from_regions, (truth, answers, ignored))
+    assert Overlap(truth, SIZE, None, ignored)(answers) == pytest.approx(expected)
+    assert np.abs(Overlap(truth, SIZE, None)(answers) - expected).max() > 0.05
+
+
+def test_a_pixel_set_of_any_regions_has_the_pixels_that_the_official_toolkit_counts():
+    regions = Trajectory.from_regions(random_pairs(13)[0])
+    image = Trajectory.from_boxes(np.tile([0, 0, *SIZE], (len(regions), 1)))
+    shares = Overlap(image, SIZE, RASTERS["vot-python"])(regions)
+    assert PixelSet.of(regions, SIZE).count() == pytest.approx(shares * SIZE[0] * SIZE[1])
+
+
+def test_a_boundary_pixel_differs_from_a_neighbour_to_its_right_or_below():
+    masks = random_pairs(14, kinds="mask")[0]
+    bitmaps = np.pad([mask.to_array(SIZE) for mask in masks], ((0, 0), (0, 1), (0, 1)), "edge")
+    own = bitmaps[:, :-1, :-1]
+    expected = (own != bitmaps[:, 1:, :-1]) | (own != bitmaps[:, :-1, 1:]) | (own != bitmaps[:, 1:, 1:])
+    positions = PixelSet.of(Trajectory.from_regions(masks), SIZE).boundary().positions()
+    found = np.unravel_index(positions, (len(masks), 2 * SIZE[1], 2 * SIZE[0]))
+    assert np.array_equal(found, expected.nonzero())
+
+
+@pytest.mark.parametrize("digits", [1, 4, 5, 8, 9, 12])
+def test_whole_numbers_of_any_length_are_read_in_a_long_file(digits):
+    boxes = (10 ** np.random.default_rng(digits).uniform(0, digits, (500, 4))).astype(int)
+    text = "\n".join(",".join(map(str, box)) for box in boxes)
+    assert np.array_equal(parse_trajectory(text).boxes, boxes)
+
+
+def test_blank_lines_are_passed_over_only_if_the_others_are_as_many_as_the_frames():
+    text = "1,2,3,4\n\nm5,6,2,2,0,4\n,,,\n9,9,9,9\n"
+    assert parse_trajectory(text, frames=3).boxes[:, 0].tolist() == [1, 5, 9]
+    for frames in (None, 4, 5):
+        with pytest.raises(ValueError, match="line 2 is blank"):
+            parse_trajectory(text, frames)

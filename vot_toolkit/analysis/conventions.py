@@ -69,6 +69,7 @@ class Convention:
     inclusive_corners: bool = False
     """The truth and any results that are written as corners have the width x2 − x1 + 1."""
     single_precision: bool = False
+    """Boxes are held as float32, which decides some ties."""
     empty_has_centre: bool = False
     """An answer without width or height still has a centre error. Otherwise it misses."""
     normalizes_offset: bool = False

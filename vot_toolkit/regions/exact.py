@@ -53,14 +53,14 @@ def exact_overlap(a: Trajectory, b: Trajectory, size: tuple[int, int] | None = N
 
 
 def areas(regions: Trajectory) -> np.ndarray:
-    """(N,) unclipped areas."""
+    """The (N,) areas of the regions, unclipped."""
     result, frames = np.zeros(len(regions)), np.flatnonzero(regions.present)
     result[frames] = _area_within(regions, frames, np.tile([-_FAR, -_FAR, _FAR, _FAR], (len(frames), 1)))
     return result
 
 
 def ratio(shared: np.ndarray, union: np.ndarray) -> np.ndarray:
-    """shared ÷ union, from 0 to 1; 0 where either is not positive."""
+    """The quotient of the two, from 0 to 1. It is 0 where either is not positive."""
     result = np.divide(shared, union, out=np.zeros(np.shape(shared)), where=(shared > 0) & (union > 0))
     return np.fmin(result, 1)
 

@@ -44,7 +44,7 @@ def read_numbers(path: Path, blank: str = "") -> np.ndarray:
 
 
 def read_table(path: Path, skip_blank: bool = False) -> np.ndarray:
-    """(rows, columns) numbers. Every row must have as many as the first.
+    """The numbers as a (rows, columns) array. Every row must have as many as the first.
 
     `skip_blank` passes over blank lines, which is safe where each row names its frame.
     """

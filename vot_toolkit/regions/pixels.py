@@ -16,11 +16,11 @@ class Raster:
     """A toolkit's rules for turning regions into pixels."""
 
     far_edge: int
-    """Added to x + w and y + h to give a box's last column and row."""
+    """This is added to x + w and y + h to give a box's last column and row."""
     round_as_written: bool
-    """Round x, y, w and h, half to even; otherwise round the corners, half away from zero."""
+    """x, y, w and h are rounded half to even. Otherwise the corners are, half away from zero."""
     keep_thin: bool
-    """Count rows that are one pixel wide, and regions whose bounding boxes only touch."""
+    """Rows that are one pixel wide count, and so do regions whose bounding boxes only touch."""
     empty_match: bool = False
     """Two regions that together span no area, such as two empty ones, have overlap 1."""
 

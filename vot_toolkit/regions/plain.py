@@ -9,7 +9,7 @@ Rows = tuple[np.ndarray, np.ndarray]
 """All the numbers, joined, and how many each row has."""
 
 _LONG = 2000
-"""Bytes from which array arithmetic beats a parser."""
+"""From so many bytes, array arithmetic beats a parser."""
 _NEWLINE, _ZERO = b"\n0"
 _BLANKS_AS_COMMAS = bytes.maketrans(b" \t", b",,")
 _NOT_SEPARATORS = bytes(code for code in range(256) if code not in b",\n")
@@ -17,7 +17,7 @@ _FLOATS, _FLOATS_OR_NULL = msgspec.json.Decoder(list[float]), msgspec.json.Decod
 
 
 def parse_plain(text: str) -> Rows | None:
-    """The whole text at once; None if it must be read line by line."""
+    """Parse the whole text at once. Gives None if it must be read line by line."""
     data = text.encode()
     if b"," not in data:
         data = data.translate(_BLANKS_AS_COMMAS)
@@ -25,14 +25,14 @@ def parse_plain(text: str) -> Rows | None:
 
 
 def _flags(data: bytes) -> Rows | None:
-    """One digit on each line."""
+    """Parse a file with one digit on each line."""
     if len(data) % 2 == 0 or data[1::2].strip(b"\n") or not (digits := data[::2]).isdigit():
         return None
     return np.frombuffer(digits, np.uint8) - float(_ZERO), np.ones(len(digits), int)
 
 
 def _whole_numbers(data: bytes) -> Rows | None:
-    """Whole numbers of up to eight digits, which are the bulk of the large benchmarks and of masks."""
+    """Parse whole numbers of up to eight digits, which are the bulk of the large benchmarks and of masks."""
     if len(data) < _LONG or data.translate(None, b"0123456789,\n"):
         return None
     codes = np.frombuffer(b"\n\n\n\n\n%b\n" % data, np.uint8)
@@ -55,7 +55,7 @@ def _whole_numbers(data: bytes) -> Rows | None:
 
 
 def _any_numbers(data: bytes) -> Rows | None:
-    """As a JSON list, whose parser is four times as fast as NumPy's."""
+    """Parse the numbers as a JSON list, whose parser is four times as fast as NumPy's."""
     listed = b"[%b]" % data.replace(b"\n", b",")
     try:
         if b"n" not in data and b"N" not in data:

@@ -27,9 +27,9 @@ class Mask:
     """A set of pixels: run lengths, row by row, over the patch of the image that `patch` gives."""
 
     patch: tuple[int, int, int, int]
-    """x, y, width, height."""
+    """The patch's x, y, width and height."""
     lengths: np.ndarray
-    """Background and target runs in turn, background first."""
+    """The run lengths of background and target in turn, background first."""
 
     def __post_init__(self) -> None:
         _, _, width, height = self.patch
@@ -53,7 +53,7 @@ class Mask:
         return cls(patch, edges[1:] - edges[:-1])
 
     def to_array(self, size: tuple[int, int]) -> np.ndarray:
-        """(H, W) booleans for an image whose `size` is (W, H)."""
+        """The mask as (H, W) booleans, in an image whose `size` is (W, H)."""
         x, y, width, height = self.patch
         pixels = np.repeat(np.arange(len(self.lengths)) % 2 == 1, self.lengths)
         patch = np.pad(pixels, (0, width * height - pixels.size)).reshape(height, width)

@@ -20,7 +20,7 @@ class Spans:
     """The pixels of N regions. Spans are sorted by region, row and column, and include both ends."""
 
     counts: np.ndarray
-    """(N,) spans in each region."""
+    """(N,) the number of spans in each region."""
     y: np.ndarray
     left: np.ndarray
     right: np.ndarray

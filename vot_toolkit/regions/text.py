@@ -117,7 +117,9 @@ def _masks(values: np.ndarray, counts: np.ndarray, frames: list[int], first_line
         row = slice(stops[frame] - count, stops[frame])
         try:
             if count < 4 or not (sound or whole[row].all()):
-                raise ValueError("a mask is 'm' and whole numbers: x, y, width, height and run lengths")
+                raise ValueError(
+                    "a mask is 'm' and whole numbers below 2³¹: x, y, width, height, run lengths"
+                )
             x, y, width, height = numbers[row][:4].tolist()
             masks[frame] = Mask((x, y, width, height), numbers[row][4:])
         except ValueError as error:

@@ -29,7 +29,7 @@ class Trajectory:
     """Ground truth or a tracker's answers for N frames."""
 
     kinds: np.ndarray
-    """(N,) values of `Kind`."""
+    """(N,) each frame's `Kind`."""
     boxes: np.ndarray
     """(N, 4) x, y, w, h of each box as written, or of the box that encloses the region; NaN for markers."""
     polygons: np.ndarray | None = None
@@ -45,7 +45,7 @@ class Trajectory:
 
     @classmethod
     def from_regions(cls, regions: Sequence[Region | Kind | Sequence[float] | None]) -> "Trajectory":
-        """From regions, markers, or rows of numbers as files spell them. None becomes an empty box."""
+        """Build one from regions, markers, or rows of numbers as in files. None becomes an empty box."""
         masks = {frame: region for frame, region in enumerate(regions) if isinstance(region, Mask)}
         rows = [_as_row(region) for region in regions]
         values = np.array([value for row in rows for value in row], float)
@@ -53,7 +53,7 @@ class Trajectory:
 
     @classmethod
     def from_rows(cls, values: np.ndarray, counts: np.ndarray, masks: dict[int, Mask]) -> "Trajectory":
-        """From the joined numbers of all rows, and how many each has: 1 is a marker, 4 a box, more a polygon.
+        """Build one from all rows' numbers and each row's count: 1 is a marker, 4 a box, more a polygon.
 
         Raises ValueError, naming the frame, for any other row that has no entry in `masks`.
         """
@@ -120,7 +120,7 @@ class Trajectory:
         return points.copy()
 
     def take(self, frames: np.ndarray) -> "Trajectory":
-        """These frames, in this order. The index −1 gives a skipped frame."""
+        """Select these frames, in this order. The index −1 gives a skipped frame."""
         kinds, boxes = self.kinds[frames], self.boxes[frames]
         kinds[frames < 0], boxes[frames < 0] = Kind.SKIPPED, np.nan
         masks = {int(new): self.masks[frames[new]] for new in np.flatnonzero(kinds == Kind.MASK)}

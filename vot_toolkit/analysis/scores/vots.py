@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,8 +19,9 @@ FEW_ABSENT = 10
 THRESHOLDS = np.linspace(0, 1, 100)
 
 
-def _mean(key: str, label: str, higher_is_better: bool = True, **more: str | bool) -> Measure:
-    return Measure(key, label, higher_is_better, per(key, f"{key}_weight"), **more)  # type: ignore[arg-type]
+def _mean(key: str, label: str, higher_is_better: bool = True, **fields: Any) -> Measure:
+    """A measure that is the mean of one of `_values`, over the targets that define it."""
+    return Measure(key, label, higher_is_better, per(key, f"{key}_weight"), **fields)
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class VotsScorer(Scorer):
 SCORER = VotsScorer
 
 
-def _values(overlap: np.ndarray, absent: np.ndarray, empty: np.ndarray, start: np.ndarray) -> dict:
+def _values(overlap: np.ndarray, absent: np.ndarray, empty: np.ndarray, start: np.ndarray) -> dict[str, Any]:
     """One target's scores over some frames of one run. Those that are not defined are NaN."""
     found, missed = ~absent & (overlap > 0), ~absent & (overlap == 0)
     visible, ranked = np.sum(~absent), np.sort(overlap)
