@@ -192,3 +192,10 @@ def test_blank_lines_are_passed_over_only_if_the_others_are_as_many_as_the_frame
     for frames in (None, 4, 5):
         with pytest.raises(ValueError, match="line 2 is blank"):
             parse_trajectory(text, frames)
+
+
+@pytest.mark.parametrize("text", ['"1,205",820,40,"1,010"', "1.205;820;40;1.010", "1,205\t820\t40\t50"])
+def test_what_may_be_thousands_is_not_taken_for_decimals(text):
+    with pytest.raises(ValueError, match="thousands separators"):
+        parse_trajectory(text)
+    assert parse_trajectory(text.replace("205", "25")).boxes[0, 0] == 1.25

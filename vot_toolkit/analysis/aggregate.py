@@ -73,11 +73,11 @@ class Aggregator:
         }
         self._counts = uncertainty.resample_counts(len(self._whole.videos))
 
-    def score(self, name: str, reading: Reading) -> Scored:
+    def score(self, name: str, reading: Reading, workers: int) -> Scored:
         notes = [f"{name}: {note}" for note in reading.notes]
         if reading.problems:
             return Scored(None, [], [f"{name}: {problem}" for problem in reading.problems], notes)
-        tallies = self.scorer.tally_all(reading.runs)
+        tallies = self.scorer.tally_all(reading.runs, workers)
         notes += [f"{name}: {note}" for note in self.scorer.notes(reading.runs)]
         runs = list(map(_packed, self.scorer.dataset, reading.files, reading.runs, tallies))
         return Scored(self._tracker(name, reading, tallies), runs, [], notes)

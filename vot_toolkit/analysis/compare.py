@@ -45,11 +45,11 @@ def compare(
     scorers = [scorer_of(selection.protocol)(dataset, selection.protocol, one) for one in conventions]
     aggregators = [Aggregator(one, _measures(dataset, selection, one.convention)) for one in scorers]
 
+    own_workers = workers if len(selection.run_sets) == 1 else 1  # a lone tracker's sequences are shared out
+
     def score(name: str) -> list[Scored]:
         reading = read_runs(selection.run_sets[name], dataset, selection.protocol)
-        return [
-            one.score(name, reading.under(convention)) for one, convention in zip(aggregators, conventions)
-        ]
+        return [one.score(name, reading.under(one.scorer.convention), own_workers) for one in aggregators]
 
     by_tracker = parallel_map(score, list(selection.run_sets), workers)
     return [

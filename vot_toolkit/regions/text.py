@@ -2,6 +2,7 @@
 
 import csv
 import re
+from contextlib import suppress
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _NUMBERS_LAST = re.compile(r"([,;\t] ?-?\d+(\.\d+)?){3}\s*$")
 _NOT_XYWH = re.compile(
     r"\b(x_?2|x_?max|right)\b|^\W*(y|top|w|width|h|height|c_?x|x_?c|cent(er|re)_?x)\b", re.I
 )
+_THOUSANDS = re.compile(r"-?[1-9]\d?[.,]\d{3}")
 _MASK_FIRST = re.compile(r"\s*m[-\d]")
 
 
@@ -82,7 +84,18 @@ def _parse(body: str, first_line: int, skip_blank: bool = False) -> Rows:
         return plain
     lines = enumerate(body.split("\n") if body else [], first_line)
     rows = [_parse_line(line, number) for number, line in lines if not skip_blank or line.strip(_PADDING)]
+    _refuse_thousands(body)
     return np.array([value for row in rows for value in row], float), np.array(list(map(len, rows)), int)
+
+
+def _refuse_thousands(body: str) -> None:
+    """Beside whole numbers such as 567, marks that all look like 1,234 may set off thousands."""
+    if not re.search(r'[;"]|[^,]\t', body):
+        return
+    fields = [field for line in body.split("\n") for field in _fields(line.rstrip(_PADDING).lstrip())]
+    marked = [field for field in fields if "," in field or "." in field]
+    if marked and all(map(_THOUSANDS.fullmatch, marked)) and any(len(field) == 3 for field in fields):
+        raise ValueError(f"{marked[0]} may be a decimal or thousands. Save it without thousands separators")
 
 
 def _without_line_padding(body: str) -> str:
@@ -91,17 +104,19 @@ def _without_line_padding(body: str) -> str:
     return body
 
 
-def _parse_line(line: str, number: int) -> list[float]:
+def _fields(row: str) -> list[str]:
     """Beside semicolons or tabs, or within quotes, a comma is a decimal comma."""
-    row = line.rstrip(_PADDING).lstrip()
     separator = ";" if ";" in row else "\t" if re.search(r"[^,]\t", row) else "," if "," in row else None
-    try:
-        quoted = separator is not None and '"' in row
-        fields = next(csv.reader([row], delimiter=separator or ",")) if quoted else row.split(separator)
-        if fields and "_" not in row:
-            return [float(field.strip(' "').replace(",", ".")) for field in fields]
-    except (ValueError, csv.Error):
-        pass
+    quoted = separator is not None and '"' in row
+    fields = next(csv.reader([row], delimiter=separator or ",")) if quoted else row.split(separator)
+    return [field.strip(' "') for field in fields]
+
+
+def _parse_line(line: str, number: int) -> list[float]:
+    row = line.rstrip(_PADDING).lstrip()
+    with suppress(ValueError, csv.Error):
+        if row and "_" not in row:
+            return [float(field.replace(",", ".")) for field in _fields(row)]
     found = f"holds {row[:60]!r}" if row else "is blank"
     raise ValueError(f"line {number} {found}, where numbers with one kind of separator were expected")
 

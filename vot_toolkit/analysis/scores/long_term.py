@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from ...parallel import parallel_map
 from ...results import Run
 from ..measure import Curve, Measure, Sums, add_up, divide
 from .scorer import Reference, Scorer, Tally
@@ -30,10 +31,12 @@ class LongTermScorer(Scorer):
         Measure("tracking_recall", "Recall", True, partial(_at_best_f, "recall"), headline=True),
     ]
 
-    def tally_all(self, runs: list[list[Run]]) -> list[Tally]:
+    def tally_all(self, runs: list[list[Run]], workers: int = 1) -> list[Tally]:
         """The sequences are not tallied one by one, since the thresholds come from them all."""
         thresholds = _thresholds(np.hstack([self._confidences(run) for own in runs for run in own]))
-        return [self._tally(reference, own, thresholds) for reference, own in zip(self.references, runs)]
+        return parallel_map(
+            lambda pair: self._tally(*pair, thresholds), list(zip(self.references, runs)), workers
+        )
 
     def curves(self, sums: Sums) -> dict[str, Curve]:
         curves = _curves(sums)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ...datasets import Dataset, Sequence
+from ...parallel import parallel_map
 from ...regions import Overlap
 from ...results import Run
 from ..conventions import Convention
@@ -68,9 +69,9 @@ class Scorer:
     def tally(self, reference: Reference, runs: list[Run]) -> Tally:
         raise NotImplementedError
 
-    def tally_all(self, runs: list[list[Run]]) -> list[Tally]:
+    def tally_all(self, runs: list[list[Run]], workers: int = 1) -> list[Tally]:
         """The tallies of one tracker's runs on every sequence."""
-        return list(map(self.tally, self.references, runs))
+        return parallel_map(lambda pair: self.tally(*pair), list(zip(self.references, runs)), workers)
 
     def curves(self, sums: Sums) -> dict[str, Curve]:
         """The curves that follow from the totals of the dataset, or from those of one attribute."""

@@ -50,9 +50,9 @@ class VotsScorer(Scorer):
         super().__init__(dataset, protocol, convention)
         self.references = [_Truth(sequence, convention) for sequence in dataset]
 
-    def tally_all(self, runs: list[list[Run]]) -> list[Tally]:
+    def tally_all(self, runs: list[list[Run]], workers: int = 1) -> list[Tally]:
         """Each video has the weight 1, which is shared among those of its targets that define a measure."""
-        tallies = super().tally_all(runs)
+        tallies = super().tally_all(runs, workers)
         places = [[(one.sequence.video, tag) for tag in (None, *one.tags)] for one in self.references]
         for key in [measure.key for measure in self.measures] + ["curve"]:
             weights = [tally.sums[f"{key}_weight"] for tally in tallies]
