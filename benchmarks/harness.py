@@ -18,7 +18,7 @@ VOT_RUN = [sys.executable, "-m", "vot_toolkit"]
 PEERS = {
     "current": [["vot-toolkit==0.9.0", "attributee==0.1.9", "got10k==0.1.3"]],
     "vot07": [["vot-toolkit==0.7.4", "attributee==0.1.9"]],  # the last that can run reset experiments
-    "newer": [["rgbt==1.0.1", "vos-benchmark==0.1.0"]],
+    "newer": [["rgbt==1.0.1", "matplotlib", "vos-benchmark==0.1.0"]],
     "sort": [["filterpy", "lap"], ["--no-deps", "sort-tracker-py"]],
 }
 

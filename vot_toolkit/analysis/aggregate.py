@@ -60,10 +60,10 @@ class Aggregator:
             sequence = reference.sequence
             whole.append((sequence.video, first))
             own = dict.fromkeys(sequence.attributes, 0) | {tag: i for i, tag in enumerate(reference.tags, 1)}
-            selected = [len(sequence), *map(np.count_nonzero, reference.selections[1:])]
+            selected = [int(np.count_nonzero(row)) for row in reference.selections]
             for attribute, row in own.items():
                 members[attribute].append((sequence.video, first + row))
-                frames[attribute] += int(selected[row])
+                frames[attribute] += selected[row]
             first += len(reference.selections)
         self._sequence_rows = [row for _, row in whole]
         self._whole = _Group.of(whole)
