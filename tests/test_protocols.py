@@ -195,7 +195,8 @@ class Clocked:
 def in_real_time(tmp_path, frames, seconds, **settings):
     sequence = load_dataset(write_sequence(tmp_path / "s", frames, frames=False))[0]
     sequence = replace(sequence, channels={"color": SimpleNamespace(path=lambda index: None)})
-    session = Session(Clocked(seconds), sequence, list(range(frames)), lambda index: {})
+    images = SimpleNamespace(order=list(range(frames)), ready=lambda position: [{}])
+    session = Session(Clocked(seconds), sequence, images)
     return run_protocol(Settings(**settings), session)[0].run()
 
 

@@ -91,9 +91,18 @@ def test_masks_are_compared_by_their_pixels():
 
 
 @pytest.mark.parametrize("name", RASTERS)
-def test_the_runners_shortcut_agrees_with_the_overlap(name):
+@pytest.mark.parametrize("shapes", ["any", "corners"])
+def test_the_runners_shortcut_agrees_with_the_overlap(name, shapes):
     truth, _ = random_pairs(4, 300)
     answers, _ = random_pairs(5, 300, kinds="box")
+    rng = np.random.default_rng(6)
+    # Any four corners, also dented, crossed or clockwise, and small boxes that may lie in the dents.
+    truth = [Polygon(rng.uniform(-10, 90, (4, 2))) for _ in range(1500)] if shapes == "corners" else truth
+    answers = (
+        [Box(*rng.uniform(-5, 70, 2), *rng.uniform(5, 15, 2)) for _ in truth]
+        if shapes == "corners"
+        else answers
+    )
     failed = FailureTest(
         Sequence.single("s", Trajectory.from_regions(truth), stated_size=SIZE), RASTERS[name]
     )

@@ -265,8 +265,8 @@ def test_frames_are_decoded_once_if_they_fit(tmp_path, evaluate, monkeypatch, me
     vot_toolkit.evaluate(
         tmp_path / "data", trackers, results=tmp_path / "r", report=False, workers=0, frame_memory=memory
     )
-    # Each tracker's first run is replayed at the end, on the 14 frames of sequence a.
-    assert len(seen) == (39 + 14) * decodings
+    # Each tracker's first run is replayed at the end, on 10 frames.
+    assert len(seen) == (39 + 10) * decodings
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ def main(arguments: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin against the workers
     try:
         parsed = _parse(sys.argv[1:] if arguments is None else arguments)
         return parsed.command.run(**keywords(parsed.occurrences))

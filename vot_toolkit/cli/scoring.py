@@ -20,7 +20,6 @@ class _Exports(TypedDict, total=False):
 def _run(
     function: str, declared: type, json: str | None = None, overlaps: str | None = None, **arguments: Any
 ) -> int:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin against the other workers
     arguments.setdefault("workers", min(os.cpu_count() or 1, 8))
     from .. import api
     from ..reporting.exports import scores_json, write_overlaps

@@ -31,7 +31,7 @@ def read_image(path: Path) -> np.ndarray:
 
         # OpenCV cannot make three channels of a grey floating-point TIFF while it decodes.
         image = _decode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
-        return np.dstack([image] * 3) if image.ndim == 2 else np.ascontiguousarray(image[..., 2::-1])
+        return cv2.merge([image] * 3 if image.ndim == 2 else cv2.split(image)[2::-1])
 
 
 def read_unchanged(path: Path) -> np.ndarray:
@@ -121,7 +121,10 @@ def _decode_jpeg(data: bytes, thumbnail: bool = False) -> np.ndarray:
 
 
 def _has_rotation(data: bytes) -> bool:
-    if all(data.find(mark, 0, _HEADER_BYTES) < 0 for mark in _EXIF_MARKS):
+    end = 2 if data.startswith(b"\xff\xd8") else max(data.find(b"IDAT", 0, _HEADER_BYTES), 0) or _HEADER_BYTES
+    while data[end : end + 1] == b"\xff" and data[end + 1 : end + 2] != b"\xda":  # a JPEG's header segments
+        end += 2 + int.from_bytes(data[end + 2 : end + 4], "big")
+    if all(data.find(mark, 0, end) < 0 for mark in _EXIF_MARKS):
         return False
     from PIL import Image
 

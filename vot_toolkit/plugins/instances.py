@@ -52,6 +52,9 @@ class Served:
     def call(self, places: Any, frame: Frame | None, arriving: dict[str, Any], fresh: bool) -> Any:
         return self.ask("call", places, frame, arriving, fresh)
 
+    def follow(self, store: str, steps: list[Any]) -> list[Any]:
+        return self.ask("follow", store, steps)
+
     def host(self) -> Host:
         return Host(*self.ask("host"))
 

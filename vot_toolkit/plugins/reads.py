@@ -37,10 +37,12 @@ class Reads:
         entries = [entry.split("\t", 1) for entry in os.fsdecode(self.listing.read_bytes()).split("\0")[:-1]]
         self._written |= {path for state, path in entries if state == "written"}
         self._seen |= {path: state for state, path in entries}
+        scratch = f"{self.listing.parents[1]}{os.sep}"
         for path in self._seen.keys() - self._written - set(frames):
             changed, _, size, _ = map(int, self._seen[path].split())
             made_by_the_run = changed > self._began and path not in _digests
-            if not made_by_the_run and not (path.startswith(_SETTINGS) and size < 1 << 20):
+            ignored = path.startswith(scratch) or (path.startswith(_SETTINGS) and size < 1 << 20)
+            if not made_by_the_run and not ignored:
                 self.digests[path] = content_digest(path, self._seen[path])
         self._restart()
         return {path: content for path, content in self.digests.items() if path not in self._written}

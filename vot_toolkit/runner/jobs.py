@@ -21,8 +21,8 @@ class Job:
     number: int = 1
     """The repetition, or the anchor's frame."""
     seed: int = 0
-    most_calls: int | None = None
-    """A replay ends after this many calls of the tracker."""
+    most_frames: int | None = None
+    """A replay ends after this many frames."""
     afresh: bool = False
     """The tracker is imported in a new interpreter for this job alone."""
     script: tuple[dict[str, str], Variables] | None = None

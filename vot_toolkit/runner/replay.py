@@ -16,6 +16,8 @@ from .pools import Pool
 
 FEWEST_FRAMES, MOST_FRAMES, SECONDS = 5, 30, 2.0
 """A replay covers as many frames as the stored run did in that time, within those bounds."""
+CLOSING_FRAMES = 10
+"""The most that the replay at the end of an evaluation covers."""
 _CPU_TOLERANCE, _GPU_TOLERANCE = 0.005, 0.25
 """By how many pixels rounding may move an answer. A confidence counts as pixels too."""
 _FURTHER_REPLAYS, _CHANCE = 4, 5
@@ -36,20 +38,24 @@ class ReplayError(Exception):
 class Replays:
     """The replays of one tracker. Each is made once, however many stored runs it is compared with."""
 
-    def __init__(self, pool: Pool, fingerprints: Fingerprints) -> None:
-        self._pool, self._fingerprints = pool, fingerprints
+    def __init__(self, pool: Pool, fingerprints: Fingerprints, most_frames: int = MOST_FRAMES) -> None:
+        self._pool, self._fingerprints, self._most = pool, fingerprints, most_frames
         self.outcomes: dict[tuple[str, int, int], Outcome] = {}
 
     def compare(self, job: Job, sequence: str, slot: Slot, record: Record) -> Finding:
         """`job` is the one that made the stored run of that sequence."""
         files = {ending: slot.path(ending).read_bytes() for ending in record.files}
         seconds = np.array(files[TIMES].split(), float)
-        calls = int(np.clip((np.cumsum(seconds[seconds > 0]) < SECONDS).sum(), FEWEST_FRAMES, MOST_FRAMES))
+        calls = int(np.clip((np.cumsum(seconds[seconds > 0]) < SECONDS).sum(), FEWEST_FRAMES, self._most))
         stored = _numbers(files)
         if job.settings.realtime:  # up to the first call that made it miss a frame
             missed = np.flatnonzero((seconds == 0) & (np.cumsum(seconds) > 0))
             stored = stored[: missed[0] - 1] if len(missed) else stored
-        job = replace(job, settings=replace(job.settings, realtime=None), most_calls=calls)
+        job = replace(
+            job,
+            settings=replace(job.settings, realtime=None),
+            most_frames=int(np.flatnonzero(seconds)[:calls].max(initial=0)) + 1,
+        )
         on_cpu = record.device == "cpu" or not record.device
         replays: list[np.ndarray] = []
         for attempt in range(1 + _FURTHER_REPLAYS):

@@ -17,7 +17,7 @@ from .fingerprints import Fingerprints, Request
 from .jobs import Job, Outcome, run_seed
 from .plan import Series
 from .pools import Pool
-from .replay import Finding, ReplayError, Replays
+from .replay import CLOSING_FRAMES, Finding, ReplayError, Replays
 
 Targets = dict[str, tuple[Sequence, Sequence]]
 """Each one-target sequence of a dataset and its whole video, by the sequence's name."""
@@ -133,7 +133,7 @@ class Survey:
                 return f"{changed[0]} changed while it ran, so the same command will redo its earlier runs."
         if len(made) > 1 and not self.traits.reusable:
             with suppress(ReplayError):
-                if change := self._replay(Replays(pool, self.fingerprints), made[:1]).change:
+                if change := self._replay(Replays(pool, self.fingerprints, CLOSING_FRAMES), made[:1]).change:
                     for run in made:
                         self._store.set_aside(run.slot, for_good=True)
                     raise InputError(f"changed while it ran ({change}). Its new runs were moved aside")

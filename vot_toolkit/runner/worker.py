@@ -2,7 +2,7 @@
 
 import threading
 import time
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..regions import Trajectory, format_trajectory
 from ..results import format_run
 from ..tracking import Session, run_protocol
 from ..tracking.session import channel_frames
-from .frames import FrameStore
+from .frames import FrameStore, RunFrames
 from .jobs import Job, Outcome, Result
 from .resources import MOST_KEPT, Resources
 
@@ -127,14 +127,11 @@ class Worker:
         if (key := (video.name, *channels)) not in self._files:
             self._files[key] = FrameFiles(channels.values())
         start_box = traits.start_box_under(settings.scale_start_box)
-        with self._store.reading(channels, video.first, order, cache_bytes, traits.reads_files) as places:
-
-            def announced(index: int) -> dict[str, Any]:
-                self._call = index, float("inf"), ""  # decoding is ours, but a damaged frame is named
-                return places(index)
-
-            session = Session(instance, video, order, announced, start_box, self._announce)
-            tracks = run_protocol(settings, session, None if traits.batch else job.most_calls)
+        order = order if traits.batch else order[: job.most_frames]  # a batch tracker may look ahead
+        with closing(
+            RunFrames(self._store, channels, video.first, order, cache_bytes, traits.reads_files)
+        ) as images:
+            tracks = run_protocol(settings, Session(instance, video, images, start_box, self._announce))
         for track in tracks:
             run, failed = track.run(), Trajectory.from_regions(list(track.failed_answers.values()))
             lines = dict(zip(track.failed_answers, format_trajectory(failed).split() if len(failed) else ()))
@@ -202,7 +199,7 @@ class Worker:
         call, ticks = self._call, 0
         # Counting ticks, not reading a clock, so that a suspended laptop is not taken for a hang.
         while not self._closed.wait(_TICK):
-            call, ticks = self._call, ticks + 1 if call is self._call else 0
+            call, ticks = self._call, ticks + 1 if call is self._call and not self._store.awaited else 0
             if ticks and (process := self._process):
                 if ticks * _TICK > call[1] and self._resources.workers != 0:
                     self._stopped = (

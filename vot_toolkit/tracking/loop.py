@@ -61,6 +61,10 @@ class Track:
         waiting = not self.tracking and index >= self._earliest_start and index in self._span
         return waiting and self._visible[index - self._span.start]
 
+    def core(self, index: int) -> list[float] | None:
+        """A box that overlaps this one is no failure. None if nothing is."""
+        return self._failed.cores[index] if self._failed and self._visible[index] else None
+
     def add(self, index: int, answer: Answer, seconds: float, late_start: bool) -> None:
         """With `late_start`, the time is that of the start before this frame."""
         if index not in self._span:
@@ -89,13 +93,15 @@ class Track:
         )
 
 
-def run_protocol(settings: Settings, session: Session, most_calls: int | None = None) -> list[Track]:
-    """A track for each of the session's targets. `most_calls` stops them early."""
-    video, call, calls, silence = session.video, session.call, 0, Answer()
+def run_protocol(settings: Settings, session: Session) -> list[Track]:
+    """A track for each of the session's targets."""
+    video, call, silence = session.video, session.call, Answer()
+    tracks = [Track(sequence, sequence.first - video.first, settings) for sequence in video.split()]
     if settings.realtime:
         rate = (settings.own_rate and video.fps) or settings.realtime
         call = CLOCKS[settings.realtime_rule](session, rate).call
-    tracks = [Track(sequence, sequence.first - video.first, settings) for sequence in video.split()]
+    else:
+        session.let_run_ahead(tracks[0].core)
     for index in session.order:
         arriving = [track.target for track in tracks if track.starts(index)]
         tracking = any(track.tracking for track in tracks)
@@ -104,6 +110,4 @@ def run_protocol(settings: Settings, session: Session, most_calls: int | None = 
         answers, seconds = call(index, arriving, not tracking) if tracking or arriving else ({}, 0.0)
         for track in tracks:
             track.add(index, answers.get(track.target, silence), seconds, late_start)
-        if (calls := calls + bool(seconds)) == most_calls:
-            break
     return tracks

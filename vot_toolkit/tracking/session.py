@@ -1,8 +1,9 @@
 """A tracker facing one video, frame by frame."""
 
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -15,38 +16,58 @@ Reply = tuple[dict[str, Answer], float]
 """The answers by target, and the tracker's own time in seconds."""
 
 
-class Session:
-    """`order` lists the run's frames, and `places` gives where the decoded images of one of them lie.
+class RunImages(Protocol):
+    """The decoded images of a run's frames."""
 
-    `announce(frame, starting, frames)` hears of each call before it is made, with the frames that it covers.
-    """
+    path: str
+    order: list[int]
+    """The run's frames, in the order in which the tracker gets them."""
+
+    def ready(self, position: int) -> list[dict[str, Any]]: ...
+
+    def reached(self) -> int: ...
+
+
+class Session:
+    """`announce(frame, starting, frames)` hears of each call before it is made, with the frames it covers."""
 
     def __init__(
         self,
         instance: Instance,
         video: Sequence,
-        order: list[int],
-        places: Callable[[int], dict[str, Any]],
+        images: RunImages,
         start_box: str = "scaled",
         announce: Callable[[int, bool, int], None] = lambda frame, starting, frames: None,
     ) -> None:
-        self.video, self.order, self._instance, self._traits = video, order, instance, instance.traits
-        self._places, self._start_box, self._announce = places, start_box, announce
+        self.video, self.order, self._instance, self._traits = video, images.order, instance, instance.traits
+        self._images, self._start_box, self._announce = images, start_box, announce
         self._targets = dict(zip(video.targets, video.split()))
         self._frames = channel_frames(video, self._traits)
+        self._follow: Any = None
+        self._replies, self._steps = deque[Any](), 1
+        """The replies for the next frames, and how many frames the next message may cover."""
         self.starting = False
         """Whether the tracker has yet to do the work of its start."""
 
+    def let_run_ahead(self, core: Callable[[int], list[float] | None]) -> None:
+        """From now on it may go on to later frames unasked, while its box overlaps any `core` of a frame."""
+        if not self._traits.multi_target and self._traits.interface != "vot":
+            self._follow, self._core = getattr(self._instance, "follow", None), core
+
     def call(self, index: int, arriving: list[str], fresh: bool) -> Reply:
         """Start afresh on the `arriving` targets, or else follow the known ones and add those."""
-        traits, places = self._traits, self._places(index)
+        traits, position = self._traits, abs(index - self.order[0])
         starting, self.starting = bool(arriving) or self.starting, fresh and traits.starts_late
-        regions = {target: self._region(target, index) for target in arriving}
-        if fresh and traits.batch:
-            places, regions = self._whole_run(self.order[self.order.index(index) :])
         self._announce(index, starting, len(self.order) if traits.batch else 1)
-        frame = self._frame(index) if traits.takes_frame else None
-        values, seconds = self._instance.call(places, frame, regions, fresh)
+        if self._follow and not starting:
+            self._replies = self._replies or self._run_ahead(position)
+            values, seconds = self._replies.popleft()
+        else:
+            places = self._images.ready(position)[0]
+            regions = {target: self._region(target, index) for target in arriving}
+            if fresh and traits.batch:
+                places, regions = self._whole_run(self.order[position:])
+            values, seconds = self._instance.call(places, self._frame(index), regions, fresh)
         if not isinstance(values, dict):
             raise InputError(f"update() returned {values!r:.200}, but multi_target needs a dict by target")
         if strangers := values.keys() - self._targets.keys():
@@ -54,6 +75,17 @@ class Session:
                 f"update() answered for {strangers.pop()!r}, but the targets are {[*self._targets]}"
             )
         return {target: Answer.of(value) for target, value in values.items()}, max(seconds, 1e-9)
+
+    def _run_ahead(self, position: int) -> deque[Any]:
+        ready = zip(self.order[position : position + self._steps], self._images.ready(position))
+        steps = [(index, places, self._frame(index), self._core(index)) for index, places in ready]
+        try:
+            replies = deque(self._follow(self._images.path, steps))
+        except InputError:
+            self._announce(self._images.reached(), False, 1)
+            raise
+        self._steps = 2 * (len(replies) if len(replies) < len(steps) else min(self._steps, 64))
+        return replies
 
     def _own(self, target: str, index: int) -> int | None:
         """A frame of the video as a frame of the target's sequence, if the target is visible on it."""
@@ -76,7 +108,9 @@ class Session:
             starts[target] = position, self._region(target, order[position])
         return {name: list(map(frames.path, order)) for name, frames in self._frames.items()}, starts
 
-    def _frame(self, index: int) -> Frame:
+    def _frame(self, index: int) -> Frame | None:
+        if not self._traits.takes_frame:
+            return None
         truths: Any = dict.fromkeys(self._targets)
         for target, sequence in self._targets.items() if self._traits.uses_ground_truth else ():
             if (own := self._own(target, index)) is not None:
@@ -105,11 +139,13 @@ def start_box(truth: Trajectory, index: int, rule: str) -> Box:
     region = truth[index]
     if not isinstance(region, Polygon) or rule == "enclosing" or (rule == "scaled" and truth.upright[index]):
         return Box(x, y, w, h)
-    area, centre, extra = float(areas(truth.take(np.array([index])))[0]), (x + w / 2, y + h / 2), 0
-    if rule != "scaled":  # pysot and got10k multiply two sides, and add a pixel to the scaled size
-        sides = np.linalg.norm(np.diff(region.points[:3], axis=0), axis=1)
-        area = float(sides.prod()) if len(region.points) == 4 else area
-        centre, extra = region.points.mean(axis=0) + (0.5 if rule == "pysot" else 0), 1
-    factor = (area / (w * h)) ** 0.5 or 1.0
-    w, h = w * factor + extra, h * factor + extra
-    return Box(float(centre[0]) - w / 2, float(centre[1]) - h / 2, w, h)
+    area = float(areas(truth.take(np.array([index])))[0])
+    if rule == "scaled":
+        factor = (area / (w * h)) ** 0.5 or 1.0
+        return Box(x + w * (1 - factor) / 2, y + h * (1 - factor) / 2, w * factor, h * factor)
+    # pysot and got10k take two sides for the area, centre the box on the corners' mean, and add a pixel.
+    if len(region.points) == 4:
+        area = float(np.linalg.norm(np.diff(region.points[:3], axis=0), axis=1).prod())
+    size = np.array([w, h]) * (area / (w * h)) ** 0.5 + 1
+    corner = region.points.mean(axis=0) - (size - 1 if rule == "pysot" else size) / 2
+    return Box(*corner.tolist(), *size.tolist())

@@ -21,14 +21,21 @@ def receive(stream: IO[bytes]) -> Any:
     return _Unpickler(stream).load()
 
 
-def load_image(place: "tuple[str, int, tuple[int, ...], str]") -> np.ndarray:
-    """A private copy of a decoded frame, from its file, offset, shape and type."""
+def load_image(place: "tuple[str, int, tuple[int, ...], str]", file: Any = None) -> np.ndarray:
+    """A private copy of a decoded frame, from its path, offset, shape and type. Its file may be open."""
     path, offset, shape, dtype = place
-    image: Any = np.empty(shape, dtype)
-    with open(path, "rb", buffering=0) as file:
-        file.seek(offset)
-        file.readinto(image)
+    if file is None:
+        with open(path, "rb", buffering=0) as opened:
+            return load_image(place, opened)
+    image = np.empty(shape, dtype)
+    file.seek(offset)
+    file.readinto(image)
     return image
+
+
+def reuse_freed_frames() -> None:
+    """Once glibc has freed one large block it keeps smaller ones, instead of faulting each frame in anew."""
+    np.empty(30 << 20, np.uint8)
 
 
 class _Pickler(pickle.Pickler):

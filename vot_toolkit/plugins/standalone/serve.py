@@ -94,4 +94,5 @@ if __name__ == "__main__":
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     del os.environ["VOT_RUN_SEED"]  # the tracker's own children must not all draw the same numbers
     faulthandler.enable()
+    channel.reuse_freed_frames()
     ForkingServer(hooks, hooks.seeding).serve(*streams)

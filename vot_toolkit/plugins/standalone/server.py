@@ -5,14 +5,18 @@ import os
 import pickle
 import platform
 import sys
+import time
 import traceback
 from typing import Any
+
+import numpy as np
 
 from . import importing
 from .channel import load_image
 from .interfaces import Adapter, VotPython, adapt, takes_frame, timed
 
 _CHANNELS = ("color", "depth", "ir", "event", "all")
+_SECONDS_UNANSWERED = 0.05
 _PARAMETERS = {"init": 2, "update": 1, "add": 2, "step": 2}
 
 
@@ -78,6 +82,28 @@ class Server:
             seconds += self._call("add", places, frame, arriving).seconds if arriving else 0
         return value if self._multi_target else {self._target: value}, seconds
 
+    def follow(self, store: str, steps: "list[Any]") -> "list[Any]":
+        """Track through several frames, to spare a cheap tracker a message for each. Gives `call`'s replies.
+
+        A step is a frame's number, places and Frame, and the core that a box must overlap if it is surely to
+        be no failure. This stops after an answer that is not such a box, or when its time is up.
+        """
+        replies, deadline = [], time.perf_counter() + _SECONDS_UNANSWERED
+        with open(store, "r+b", buffering=0) as file:
+            for index, places, frame, core in steps:
+                file.seek(0)
+                file.write(index.to_bytes(8, "little"))  # so that a crash or a hang can be placed
+                value, seconds = self._call("update", places, frame, store=file)
+                copy = _copy_of_box(value)
+                replies.append(({self._target: copy or value}, seconds))
+                if (
+                    not copy
+                    or time.perf_counter() > deadline
+                    or (core and not surely_overlaps(copy[0], core))
+                ):
+                    break
+        return replies
+
     def host(self) -> "tuple[dict[str, str], str, int]":
         """The libraries' versions, the device, and how many GPUs the tracker could use."""
         self._note_modules()
@@ -98,8 +124,8 @@ class Server:
     def close(self) -> None:
         getattr(vars(self).pop("_tracker", None), "close", lambda: None)()
 
-    def _call(self, name: str, places: Any, frame: Any, *arguments: Any) -> Any:
-        images = {channel: place and load_image(place) for channel, place in places.items()}
+    def _call(self, name: str, places: Any, frame: Any, *arguments: Any, store: Any = None) -> Any:
+        images = {channel: place and load_image(place, store) for channel, place in places.items()}
         extra = {"frame": frame} if name in self._framed else {}
         image = images if self._by_channel else images["color"]
         return timed(getattr(self._tracker, name), image, *arguments, **extra)
@@ -113,3 +139,28 @@ class Server:
                 path = getattr(sys.modules[name], "__dict__", {}).get("__file__")
                 if path and (own or self._hooks.is_users(os.path.abspath(path))):
                     self._hooks.note(os.path.abspath(path))
+
+
+def surely_overlaps(box: Any, core: "list[float]") -> bool:
+    """Whether a box that is not thin or huge reaches well into the core of the true region."""
+    x, y, w, h = box
+    left, top, right, bottom = core
+    solid = 6 < w < 1e5 and 6 < h < 1e5 and left < right and top < bottom
+    return solid and x + 3 < right and left < x + w - 3 and y + 3 < bottom and top < y + h - 3
+
+
+def _copy_of_box(value: Any) -> Any:
+    """A copy of an answer that is just a box and perhaps a confidence, since a tracker may reuse its list."""
+    paired = isinstance(value, (tuple, list)) and len(value) == 2
+    box, confidence = value if paired else (value, None)
+    if (
+        not (isinstance(box, (tuple, list)) or (isinstance(box, np.ndarray) and box.ndim == 1))
+        or len(box) != 4
+    ):
+        return None
+    if all(
+        isinstance(number, (float, int, np.number))
+        for number in (*box, 0 if confidence is None else confidence)
+    ):
+        return tuple(map(float, box)), None if confidence is None else float(confidence)
+    return None
