@@ -13,6 +13,7 @@ import running
 import scaling
 import scoring
 import sort_core
+import viewer
 import studies
 from harness import Bench
 
@@ -20,7 +21,7 @@ import vot_toolkit
 
 PARTS = {
     part.__name__: part
-    for module in (agreement, intervals, studies, scoring, running, sort_core, scaling, quality)
+    for module in (agreement, intervals, studies, scoring, running, sort_core, scaling, viewer, quality)
     for part in module.PARTS
 }
 

@@ -2,9 +2,11 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
+from contextlib import contextmanager
 
 import cv2
 import numpy as np
@@ -27,6 +29,29 @@ def vot_run(*arguments, cwd=None, env=None, status=0):
     assert done.returncode == status, done.stdout + done.stderr
     assert "cli/__init__.py" not in done.stderr, done.stderr
     return done
+
+
+@contextmanager
+def viewing(*arguments, cwd=None, browser=None):
+    """Run `vot-run view` and give its process, with the `address`. Ctrl-C must then end it cleanly."""
+    with subprocess.Popen(
+        [*COMMAND, "view", *map(str, arguments), *([] if browser else ["--no-browser"])],
+        cwd=cwd,
+        env=os.environ | {"BROWSER": str(browser)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as process:
+        try:
+            process.address = process.stdout.readline().strip()
+            assert process.address.startswith("http://127.0.0.1:"), process.stderr.read()
+            yield process
+            process.send_signal(signal.SIGINT)
+            errors = process.communicate(timeout=60)[1]
+            assert process.returncode == 0 and "Traceback" not in errors, errors
+        finally:
+            process.kill()
 
 
 def score_json(dataset, results, *options, status=0):

@@ -23,6 +23,7 @@ from .regions import Polygon as Polygon
 from .regions import box_overlap as box_overlap
 from .regions import read_table as read_table
 from .tuning import tune as tune
+from .viewer import view as view
 from .visuals import figure as figure
 from .visuals import filmstrip as filmstrip
 from .visuals import render as render

@@ -244,6 +244,21 @@ class RenderArguments(_StoredResults, _StoredTrackers, RenderOptions, total=Fals
     pass
 
 
+# view
+
+
+class ViewOptions(ScoreOptions, TrackerStyleOptions, total=False):
+    convention: Annotated[
+        str | None, Option("NAME", "whose numbers to show (default: the runs', the preset's, or exact)")
+    ]
+    port: Annotated[int | None, Option("N", "the port on 127.0.0.1 (default: a free one)", within=(1, 65535))]
+    browser: Annotated[bool, Option(default=True, off="only print the address")]
+
+
+class ViewArguments(_StoredTrackers, ViewOptions, total=False):
+    pass
+
+
 # download, pack and check
 
 

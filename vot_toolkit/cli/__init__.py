@@ -12,13 +12,13 @@ import sys
 
 from .. import __version__
 from ..errors import InputError, unknown
-from . import checking, data, detection, listing, rendering, running, scoring
+from . import checking, data, detection, listing, rendering, running, scoring, viewing
 from .parser import Command, CommandGroup, add_commands, keywords
 
 INCOMPLETE, BAD_INPUT, INTERRUPTED = 1, 2, 130
 COMMANDS: dict[str, Command | CommandGroup] = {
     name: command
-    for module in (running, scoring, rendering, detection, data, checking, listing)
+    for module in (running, scoring, viewing, rendering, detection, data, checking, listing)
     for name, command in module.COMMANDS.items()
 }
 
