@@ -13,8 +13,8 @@ import running
 import scaling
 import scoring
 import sort_core
-import viewer
 import studies
+import viewer
 from harness import Bench
 
 import vot_toolkit

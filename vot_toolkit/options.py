@@ -255,7 +255,7 @@ class ViewOptions(ScoreOptions, TrackerStyleOptions, total=False):
     browser: Annotated[bool, Option(default=True, off="only print the address")]
 
 
-class ViewArguments(_StoredTrackers, ViewOptions, total=False):
+class ViewArguments(_StoredResults, _StoredTrackers, ViewOptions, total=False):
     pass
 
 

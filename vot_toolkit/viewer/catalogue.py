@@ -12,7 +12,6 @@ from ..analysis.compare import compare
 from ..analysis.reading import read_runs
 from ..analysis.scores import scorer_of
 from ..analysis.selection import Selection, select
-from ..api import wanted_experiment
 from ..arguments import PathLike, readable
 from ..datasets import Dataset, Sequence
 from ..errors import InputError, lookup
@@ -20,6 +19,7 @@ from ..options import ViewOptions
 from ..reporting.outlines import halo
 from ..reporting.style import Appearance, Report, Style, choose_appearances, number
 from ..results import RunFile, RunSet
+from ..scoring import wanted_runs
 from ..workspace import open_inputs
 
 Stamp = tuple[int, int] | None
@@ -61,7 +61,12 @@ class Inputs:
         return cls(data, Path(os.path.abspath(location)), Path(os.path.abspath(folder)), names, options)
 
     def select(self, trackers: Iterable[str]) -> Selection:
-        return select(self.results, self.dataset, trackers, *wanted_experiment(self.options))
+        return select(
+            self.results,
+            self.dataset,
+            trackers,
+            *wanted_runs(self.options["protocol"], self.options["realtime"]),
+        )
 
 
 @dataclass
@@ -148,7 +153,7 @@ class Catalogue:
     def _select(self, problems: list[str]) -> Selection | None:
         """Find the runs. Having none is no error, unless the options ask for particular ones."""
         inputs = self.inputs
-        particular = inputs.trackers or any(wanted_experiment(inputs.options))
+        particular = inputs.trackers or inputs.options["protocol"] or inputs.options["realtime"]
         try:
             return inputs.select(inputs.trackers) if particular or inputs.results.exists() else None
         except InputError as error:

@@ -16,6 +16,7 @@ const player = new Player({ changed: showPosition, failed: showError });
 let footage = null;
 /** What the server says of the sequence and its runs, with the `trackers` that it was asked about. */
 let scene = null;
+/** The latest question to the server. The answer to an earlier one is dropped. */
 let asked = "";
 
 /** Show what the place names, fetching only what differs from the scene on show. */
@@ -24,14 +25,14 @@ export async function showSequence() {
   const query = { sequence: place.sequence, run: place.run === "" ? null : parseInt(place.run), trackers: names(trackers) };
   const wanted = JSON.stringify([query, names(pair())]);
   if (footage?.sequence !== place.sequence) openFootage(place.sequence);
-  if (wanted !== asked) {
-    asked = wanted;
+  asked = wanted;
+  if (scene?.wanted !== wanted) {
     const [runs, channels] = await Promise.all([requestJson("scene", { ...query, pair: names(pair()) }), footage.channels]);
     if (wanted !== asked) return;
     footage.pictures ??= picturesOf(query.sequence, channels.channels);
-    scene = { ...runs, ...channels, trackers, sequence: query.sequence, pictures: footage.pictures, shapes: shapesOf(query) };
+    scene = { ...runs, ...channels, sequence: query.sequence, wanted, trackers, pictures: footage.pictures, shapes: shapesOf(query) };
   }
-  if (scene) showScene(scene);
+  showScene(scene);
 }
 
 export function closeSequence() {
