@@ -6,8 +6,9 @@ import subprocess
 import sys
 
 import pytest
+from support import BOX, write_rows, write_sequence
 
-from vot_toolkit import InputError
+from vot_toolkit import InputError, score
 from vot_toolkit.parallel import parallel_map
 
 pytestmark = [
@@ -39,3 +40,13 @@ def test_workers_end_with_a_parent_that_is_killed():
         assert int(parent.stdout.readline()) != parent.pid
         parent.kill()
         assert parent.communicate(timeout=10)[0] == b""  # the pipe closes only once the worker has ended
+
+
+@pytest.mark.parametrize("protocol", ["one-pass", "long-term", "vots", "davis"])
+def test_a_lone_tracker_has_the_same_scores_with_several_workers(tmp_path, protocol):
+    for number in range(6):
+        write_sequence(tmp_path / f"data/s{number}", ["m20,20,20,20,0,400"] * (8 + number), frames=False)
+        write_rows(tmp_path / f"r/t/s{number}.txt", [BOX, *[(20, 20, 10 + number, 20)] * (7 + number)])
+    one, two = (score(tmp_path / "data", tmp_path / "r", protocol=protocol, workers=n) for n in (1, 2))
+    assert 0.5 < one["t"][one.measures[0].key] < 0.9
+    assert one.to_dict() == two.to_dict()

@@ -1,14 +1,18 @@
 """Reading one tracker's runs, and finding all that is wrong with them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain, groupby
 
 from ..datasets import Dataset, Sequence
 from ..errors import InputError, listing
+from ..parallel import parallel_map
 from ..privacy import secrets_in, without_secrets
 from ..protocols import PROTOCOLS, Protocol
 from ..regions import Kind, Trajectory
 from ..results import Record, Run, RunFile, RunSet
 from ..results.columns import Columns, Sample, choose_columns, starts_at_target
+from ..results.formats import Content
 from ..results.runs import RECORD, Shared
 from .conventions import Convention
 from .provenance import Provenance, read_records
@@ -65,12 +69,12 @@ class Reading:
         return replace(self, problems=problems, notes=[*self.notes, note])
 
 
-def read_runs(run_set: RunSet, dataset: Dataset, protocol: str) -> Reading:
+def read_runs(run_set: RunSet, dataset: Dataset, protocol: str, workers: int = 1) -> Reading:
     """Read a tracker's runs on the dataset's sequences. See `Reading.under` for files of other lengths."""
     reading = Reading(notes=list(run_set.notes))
     records = {sequence.name: read_records(run_set, sequence.name) for sequence in dataset}
     files = [_files_of(run_set, sequence, records[sequence.name], reading.problems) for sequence in dataset]
-    _RunReader(reading, PROTOCOLS[protocol]).read(dataset, files, foreign=not run_set.records)
+    _RunReader(reading, PROTOCOLS[protocol], workers).read(dataset, files, foreign=not run_set.records)
     begun = run_set.begun
     if missing := [sequence.name for sequence in dataset if sequence.name not in begun]:
         reading.problems.append(
@@ -107,12 +111,30 @@ def _files_of(
     return [by_anchor[anchor] for anchor in sequence.anchors if anchor in by_anchor]
 
 
+def _contents(files: list[tuple[Sequence, RunFile]], workers: int) -> Iterator[Content | str]:
+    """What each file holds, or why it cannot be read. One worker reads the file that targets share."""
+
+    def read(group: list[tuple[Sequence, RunFile]]) -> list[Content | str]:
+        shared: Shared = {}
+        found: list[Content | str] = []
+        for sequence, file in group:
+            try:
+                found.append(file.content(sequence, shared))
+            except InputError as error:
+                found.append(str(error))
+        return found
+
+    groups = [list(group) for _, group in groupby(files, lambda pair: pair[1].name)]
+    return chain.from_iterable(parallel_map(read, groups, workers))
+
+
 @dataclass
 class _RunReader:
     """Fills a reading with the runs of its files."""
 
     reading: Reading
     protocol: Protocol
+    workers: int
     shared: Shared = field(default_factory=dict)
     timing_faults: list[InputError] = field(default_factory=list)
 
@@ -120,13 +142,13 @@ class _RunReader:
         """Only `foreign` files, which have no record of ours, may have their columns in another form."""
         reading, loaded = self.reading, []
         reading.files, reading.runs = [[] for _ in files], [[] for _ in files]
-        for index, (sequence, own) in enumerate(zip(dataset, files)):
-            for file in own:
-                try:
-                    sample = Sample(file.content(sequence, self.shared), sequence, file.frames(sequence))
-                    loaded.append((index, file, sample))
-                except InputError as error:
-                    reading.problems.append(str(error))
+        places = [(index, file) for index, own in enumerate(files) for file in own]
+        contents = _contents([(dataset[index], file) for index, file in places], self.workers)
+        for (index, file), content in zip(places, contents):
+            if isinstance(content, str):
+                reading.problems.append(content)
+            else:
+                loaded.append((index, file, Sample(content, dataset[index], file.frames(dataset[index]))))
         chosen: list[Columns | None] = [None] * len(loaded)
         try:
             chosen = choose_columns([one for *_, one in loaded]) if foreign else chosen
