@@ -28,7 +28,7 @@ def paper_sentence(report: Report) -> str:
     if any(entry.tracker.intervals for entry in report.entries):
         text += f". The 95% intervals come from {RESAMPLES} bootstrap resamples of the videos"
     else:
-        text += ". There are too few sequences for confidence intervals"
+        text += f". There are {too_few(report)} for confidence intervals"
     if comparison.differences:
         text += "; differences are paired by video, with Holm's correction for the number of pairs"
         if report.variants:
@@ -36,6 +36,12 @@ def paper_sentence(report: Report) -> str:
     if marked := [entry.label for entry in report.entries if entry.tracker.uses_ground_truth]:
         text += f". Trackers marked {TRUTH_MARK} use the ground truth while tracking: {', '.join(marked)}"
     return text + "."
+
+
+def too_few(report: Report) -> str:
+    """Name what is lacking for intervals. Where videos have several targets, it is not sequences."""
+    comparison = report.comparison
+    return "too few sequences" if comparison.videos == len(comparison.dataset) else "too few videos"
 
 
 def failure_rule(report: Report) -> str:
@@ -68,10 +74,7 @@ def verdict(report: Report) -> list[str]:
         verb = "share" if level[1:] else "has"
         sentences = [f"{listing(level)} {verb} the highest {measure.label}, {score}."]
     if not best.tracker.intervals:
-        return [
-            *sentences,
-            "There are too few sequences to say how certain that is.",
-        ]
+        return [*sentences, f"There are {too_few(report)} to say how certain that is."]
     found = {other.label: pair for other in others if (pair := report.difference(best, other, measure))}
     subject = best.label if level[1:] else "It"
     if beaten := [label for label, pair in found.items() if pair.verdict == "better"]:
@@ -79,5 +82,5 @@ def verdict(report: Report) -> list[str]:
     if close := [label for label, pair in found.items() if pair.verdict != "better"]:
         sentences.append(f"{subject} is not distinguishable on this data from {listing(close)}.")
         least = number(min(found[label].detectable for label in close), measure)
-        sentences.append(f"That would have taken a difference of at least {least}.")
+        sentences.append(f"A verdict would have needed a difference of {least} or more.")
     return sentences

@@ -73,7 +73,7 @@ def catalogue(report: Report) -> dict[str, FigureKind]:
         *(
             (
                 f"{key}_by_attribute",
-                panels.attributes_with(report, key),
+                panels.attributes_with(report, key)[1:],
                 FigureKind(f"{labels.title}s by attribute", partial(panels.by_attribute, key=key), wide=True),
             )
             for key, labels in by_threshold.items()

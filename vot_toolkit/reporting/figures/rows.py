@@ -18,7 +18,7 @@ def ranking(sheet: Sheet, key: str | None = None) -> Drawing:
     measure = report.measures[key] if key else report.ranking
     csv_rows = [score_row(entry, [measure]) for entry in report.drawn]
     spans = np.array([[r.get(measure.key + end) for end in ("", "_low", "_high")] for r in csv_rows], float)
-    note = "Too few sequences for intervals." if np.isnan(spans[:, 1]).all() else "Bars are 95% intervals."
+    note = "Too few videos for intervals." if np.isnan(spans[:, 1]).all() else "Bars are 95% intervals."
     axes = _error_bars(sheet, report.drawn, spans, [number(r[measure.key], measure) for r in csv_rows], note)
     _scale(sheet, axes, measure, spans)
     return Drawing(sheet.figure, csv_rows)
@@ -38,7 +38,7 @@ def ablation(sheet: Sheet) -> Drawing:
         "Bars are 95% intervals of the paired difference. "
         "*Significant after correcting for the number of variants."
         if report.comparison.differences
-        else "Too few sequences for intervals."
+        else "Too few videos for intervals."
     )
     axes = _error_bars(sheet, entries, spans, texts, note)
     axes.axvline(0, color=INK, linewidth=0.6)

@@ -56,7 +56,12 @@ def script_data(report: Report) -> dict[str, Any]:
         "measures": [_measure(measure) for measure in measures],
         "trackers": [_tracker(report, entry) | {"scores": values(entry.tracker.scores)} for entry in entries],
         "sequences": [
-            {"name": s.name, "length": len(s), "lanes": [lane(entry, s.name) for entry in entries]}
+            {
+                "name": s.name,
+                "length": len(s),
+                "framed": bool(s.channels),
+                "lanes": [lane(entry, s.name) for entry in entries],
+            }
             for s in dataset
         ],
         "attributes": [

@@ -99,7 +99,9 @@ function showOverall(first, second, labels) {
   setTable($("table-pair-overall"), ["Measure", "Difference", "Detectable"], rows);
   const roles = [first, second].map((index) => data.trackers[index].role).sort().join();
   const family = roles === "baseline,variant" ? "variants compared with the baseline" : "pairs";
-  $("pair-family").textContent = `${labels[0]} minus ${labels[1]}, corrected for the number of ${family}.`;
+  const judged = data.measures.some((_, m) => pairIn(first, second, m).verdict);
+  const correction = judged ? ` Verdicts are corrected for the number of ${family}.` : "";
+  $("pair-family").textContent = `${labels[0]} minus ${labels[1]}.${correction}`;
 }
 
 function showPair() {
@@ -157,7 +159,8 @@ function failureItem({ s, t, run, frame }) {
   const which = data.anchored ? `, from the anchor on frame ${run}` : repeated ? `, repetition ${run}` : "";
   const title = `${tracker.label} on ${sequence.name}, frame ${frame}${which}`;
   const item = html("details", { class: "failure" }, html("summary", {}, marker(tracker), title));
-  const note = strip?.note ?? `No pictures here. vot-run render shows this frame, with --frames ${frame} --run ${run}.`;
+  const elsewhere = `No pictures here. vot-run render shows this frame, with --frames ${frame} --run ${run}.`;
+  const note = strip?.note ?? (sequence.framed ? elsewhere : "This sequence has annotations but no frames.");
   const fill = () => item.append(strip?.tiles ? stripOf(strip, tracker) : "", html("p", { class: "caption note" }, note));
   item.addEventListener("toggle", fill, { once: true });
   return item;
