@@ -106,10 +106,10 @@ def _draw_shape(axes: Axes, fonts: Fonts, shape: Shape, window: np.ndarray, bord
         line.set(path_effects=[edge], clip_path=border)
         axes.add_artist(line)
     if shape.target:
-        inside = corner.clip(border.get_bbox().min + 3, border.get_bbox().max - 3)
+        x, y = corner.clip(*border.get_bbox().padded(-3).get_points())
         patch = {"facecolor": colour, "linewidth": 0, "pad": 0.5}
         text = fonts.printable(shape.target)
-        axes.text(*inside, text, size=NOTE - 1, color=ink(colour), ha="center", va="center", bbox=patch)
+        axes.text(x, y, text, size=NOTE - 1, color=ink(colour), ha="center", va="center", bbox=patch)
     elif appearance is not TRUTH:
         axes.plot(*corner, **point_style(appearance, markersize=3.5))[0].set_clip_path(border)
 

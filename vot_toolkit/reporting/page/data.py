@@ -152,4 +152,5 @@ def _rounded(value: float | None, measure: Measure) -> float | None:
 
 def _packed(means: np.ndarray) -> str:
     """Pack each mean into a byte, as base64: 0 to 250 for overlaps of 0 to 1, and 255 for none."""
-    return base64.b64encode(np.where(np.isnan(means), 255, (250 * means).round()).astype(np.uint8)).decode()
+    levels = np.where(np.isnan(means), 255, (250 * means).round()).astype(np.uint8)
+    return base64.b64encode(levels.tobytes()).decode()
