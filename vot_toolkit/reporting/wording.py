@@ -81,6 +81,8 @@ def verdict(report: Report) -> list[str]:
         sentences.append(f"{subject} is better than {listing(beaten)}.")
     if close := [label for label, pair in found.items() if pair.verdict != "better"]:
         sentences.append(f"{subject} is not distinguishable on this data from {listing(close)}.")
-        least = number(min(found[label].detectable for label in close), measure)
-        sentences.append(f"A verdict would have needed a difference of {least} or more.")
+        needed = [found[label].detectable for label in close]
+        least, most = number(min(needed), measure), number(max(needed), measure)
+        span = least if least == most else f"{least} to {most}, depending on the pair"
+        sentences.append(f"A verdict would have needed a difference of {span}.")
     return sentences

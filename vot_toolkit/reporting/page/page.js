@@ -108,6 +108,7 @@ function showPair() {
   const [first, second, m] = ["first", "second", "measure"].map((id) => $(id).selectedIndex);
   const measure = data.measures[m], labels = [first, second].map((index) => data.trackers[index].label);
   const scored = (a, b) => ({ cells: [a, b].map((x) => numberCell(x, measure)), gap: a == null || b == null ? null : a - b });
+  const headings = labels.map((label) => (label.length > 20 ? `${label.slice(0, 7)}…${label.slice(-11)}` : label));
   showOverall(first, second, labels);
 
   const outcomes = { win: 0, loss: 0, tie: 0 };
@@ -119,16 +120,16 @@ function showPair() {
     if (outcome) outcomes[outcome]++;
     return html("tr", {}, rowHead(link), ...cells, differenceCell(gap, measure, [outcome], outcome));
   });
-  setTable($("table-pair"), ["Sequence", ...labels, "Difference"], rows);
+  setTable($("table-pair"), ["Sequence", ...headings, "Difference"], rows);
   const tally = `${counted(outcomes.win, "win")}, ${counted(outcomes.loss, "loss", "losses")} and ${counted(outcomes.tie, "tie")}`;
   $("pair-tally").textContent = `${labels[0]} has ${tally} against ${labels[1]}.`;
 
   const verdicts = pairIn(first, second, m).attributes;
   const attributes = data.attributes.map(({ name, videos, scores }, index) => {
     const { cells, gap } = scored(scores[first][m], scores[second][m]);
-    return html("tr", {}, rowHead(`${name} (${videos})`), ...cells, differenceCell(gap, measure, verdicts[index]));
+    return html("tr", {}, rowHead(`${name.replaceAll("_", " ")} (${videos})`), ...cells, differenceCell(gap, measure, verdicts[index]));
   });
-  if (attributes.length) setTable($("table-pair-attributes"), ["Attribute (videos)", ...labels, "Difference"], attributes);
+  if (attributes.length) setTable($("table-pair-attributes"), ["Attribute (videos)", ...headings, "Difference"], attributes);
 }
 
 // Failures
