@@ -156,7 +156,9 @@ def test_slow_loading_is_mentioned_once(project):
 
 def script(project, source):
     (project / "script.py").write_text(textwrap.dedent(source))
-    done = subprocess.run([sys.executable, "script.py"], cwd=project, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "script.py"], cwd=project, capture_output=True, text=True, timeout=200
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()
 
@@ -194,7 +196,8 @@ def test_a_config_that_the_script_has_set_is_used_or_refused(project, tracker):
     lazy = "class T:\n    def x(self):\n        from config import cfg\n        return 20 + cfg['dx']"
     write_tracker(project / "lazy.py", lazy + STEADY)
     source = f"""
-        import vot_toolkit
+        import os, sys, vot_toolkit
+        sys.path.insert(0, os.path.abspath("data") + "/..")
         from config import cfg
         from configured import T
         for cfg["dx"], workers in ((0, 1), (3, 1), (3, 0), (4, 0)):
@@ -207,3 +210,30 @@ def test_a_config_that_the_script_has_set_is_used_or_refused(project, tracker):
     untouched, refusal, *own = script(project, source)
     assert (untouched, own) == ("20.0", ["23.0", "24.0"])
     assert "config.cfg differs" in refusal and "workers=0" in refusal
+
+
+def test_a_script_may_hold_anything_and_try_its_tracker_first(project):
+    source = """
+        class Odd:
+            def __array__(self): raise TypeError("there is no such array")
+        odd, model = Odd(), None
+        class T:
+            def __init__(self):
+                global model
+                model = model or [3]
+            def x(self): return 20 + model[0]
+        """
+    write_tracker(project / "lazy_model.py", textwrap.dedent(source) + STEADY)
+    forking = "from concurrent.futures import ProcessPoolExecutor\npool = ProcessPoolExecutor(1)\n"
+    write_tracker(
+        project / "pooled.py",
+        f"{forking}class T:\n    def x(self): return pool.submit(abs, -24).result(){STEADY}",
+    )
+    source = """
+        import vot_toolkit, lazy_model, pooled
+        lazy_model.T()
+        for tracker, workers in ((lazy_model.T, 1), (pooled.T, 0)):
+            scored = vot_toolkit.evaluate("data", [tracker], workers=workers, report=False)
+            print(scored["T"].runs["a"][0].regions()[1].x)
+        """
+    assert script(project, source) == ["23.0", "24.0"]

@@ -22,8 +22,8 @@ class T:
     def init(self, image, box): pass
     def update(self, image, frame): return 20 + {}, 20, 20, 20
 """
-LATE = "self.dx * (frame.index > 35)"
-"""Beyond what a replay covers, so that only the observed files can tell."""
+LATE = "self.dx * (frame.index > 35) + 1e-6 * os.urandom(1)[0]"
+"""A replay that is not exact covers only 30 frames, so only the observed files can tell."""
 
 
 class Project:
@@ -112,6 +112,63 @@ def test_a_file_that_is_read_in_place_of_another_is_noticed(project):
         project.write(f"ckpt/epoch{dx}.txt", dx)
         assert project.evaluate() == {dx}
     assert "it now reads epoch2.txt" in project.said
+
+
+def test_a_config_that_appears_is_noticed(project):
+    project.tracker("self.dx = np.loadtxt('local.cfg') if os.path.exists('local.cfg') else 1", LATE)
+    assert project.evaluate() == {1}
+    project.write("local.cfg", 2)
+    assert project.evaluate() == {2} and "it now reads local.cfg" in project.said
+
+
+def test_safetensors_in_a_folder_parameter_are_named(project):
+    from safetensors.numpy import save_file
+
+    load = (
+        "from safetensors.numpy import load_file; self.dx = load_file(folder + '/model.safetensors')['dx'][0]"
+    )
+    project.tracker(load, LATE)
+    os.mkdir("model")
+    for dx in (1, 2):
+        save_file({"dx": np.array([dx])}, "model/model.safetensors")
+        assert project.evaluate("t.py:T,folder=model") == {dx}
+    assert "model.safetensors changed" in project.said
+
+
+def test_a_variable_that_acts_late_is_found_if_the_tracker_repeats_exactly(project, monkeypatch):
+    project.tracker("self.dx = int(os.environ['SHIFT'])", "self.dx * (frame.index > 35)")
+    for dx in (1, 2):
+        monkeypatch.setenv("SHIFT", str(dx))
+        assert project.evaluate() == {dx}
+    assert "from frame 37" in project.said
+
+
+def test_a_trackers_own_caches_and_outputs_are_whole_and_redo_nothing(project, monkeypatch):
+    source = """
+        import os, cv2, numpy as np
+        print("no checkpoint")
+        class T:
+            def __init__(self, picture, weights): self.picture = picture
+            def init(self, image, box, frame):
+                global scores
+                cache, scores = f"{frame.sequence}.npy", open(f"{frame.sequence}.scores", "w")
+                np.load(cache) if os.path.exists(cache) else np.save(cache, np.ones(2))
+            def update(self, image):
+                print(1, file=scores)
+                cv2.imwrite(self.picture, np.random.randint(9, size=(4, 4), dtype=np.uint8))
+                return 21, 20, 20, 20
+        """
+    spec = (
+        write_tracker(project.folder / "t.py", source)
+        + f",picture=last.png,weights={os.path.abspath('weights.txt')}"
+    )
+    for message in ("3 runs to do", "nothing to do"):
+        assert project.evaluate(spec) == {1} and message in project.said
+        assert [len(Path(f"{name}.scores").read_text().split()) for name in "abc"] == [39] * 3
+    assert "no checkpoint" in Path("results/data/T/baseline/c/c_001.log").read_text()
+    monkeypatch.chdir("data")
+    project.evaluate(spec, dataset=".", results="../results/data")
+    assert "nothing to do" in project.said
 
 
 def test_a_rebuilt_native_library_is_named(project):

@@ -1,5 +1,6 @@
 """What our records say of how runs were made, and whether they belong together."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +15,7 @@ from ..results import Record, RunSet
 from ..results.archives import read_bytes
 from ..results.records import mixture, parse_record
 from ..results.runs import RECORD
+from ..results.store import WRITTEN
 
 _FRAME_FILES: WeakKeyDictionary[Sequence, dict[tuple[str, ...], FrameFiles]] = WeakKeyDictionary()
 
@@ -101,7 +103,7 @@ class Provenance:
         """Why the runs must not be scored together, or not on this dataset."""
         if not self.records:
             return []
-        problems = [mixture(self.records), self._unrecorded()]
+        problems = [mixture(self.records), self._lost_records()]
         if self._other_frames and not self._other_frames[1]:
             problems.append(
                 f"It was run on other frames of {self._other_frames[0]} than this dataset has. Evaluate it "
@@ -116,6 +118,8 @@ class Provenance:
         if kept := [record.kept for record in self.records if record.kept]:
             reasons = listing(dict.fromkeys(reason.rstrip(".") for reason in kept), 3)
             notes.append(f"{len(kept)} of its {len(self.records)} runs were kept with --keep ({reasons}).")
+        if (names := self._unrecorded()) and not self._lost_records():
+            notes.append(f"Some of its runs were not made by vot-run ({listing(names, 3)}).")
         if outdated := [
             sequence.name
             for sequence in dataset
@@ -135,20 +139,27 @@ class Provenance:
             notes.append(f"It was given the channels {listing(used)}, and not {listing(unused)}.")
         return notes
 
-    def _unrecorded(self) -> str | None:
-        """Runs without a record among runs with one may be of any version."""
-        names = [
+    def _unrecorded(self) -> list[str]:
+        """The names of the runs that have no record, among runs that have one."""
+        return [
             file.name.rpartition("/")[2]
             for sequence, records in self._by_sequence.items()
             for file in self._run_set.runs.get(sequence, ())
-            if not records.get(file.beside(RECORD))
+            if self.records and not records.get(file.beside(RECORD))
         ]
-        if not names or all(record.kept for record in self.records):
-            return None
-        return (
-            f"Some of its runs have a record and others none ({listing(names, 3)}), so they may come from "
-            "different versions. Evaluate it again with --force."
-        )
+
+    def _lost_records(self) -> str | None:
+        """A run that has lost its record may be of any version. Another toolkit's never had one."""
+        if (names := self._unrecorded()) and not all(record.kept for record in self.records):
+            with suppress(OSError):
+                ours = read_bytes(self._run_set.root / (self._run_set.folder + WRITTEN)).splitlines()
+                names = [name for name in names if os.fsencode(name.rpartition(".")[0]) in ours]
+            if names:
+                return (
+                    f"Some of its runs have a record and others none ({listing(names, 3)}), so they may come "
+                    "from different versions. Evaluate it again with --force."
+                )
+        return None
 
     @cached_property
     def _other_frames(self) -> tuple[str, bool] | None:

@@ -1,9 +1,10 @@
 """Ends the trackers' processes once its standard input closes, as that does even if the command is killed.
 
-Each line of the input is a process id to watch, or its negative to forget. It is run as a script.
+Each line of the input is a process id to watch, its negative to forget it, or 0 to end. It is a script.
 """
 
 import contextlib
+import itertools
 import os
 import shutil
 import signal
@@ -26,7 +27,7 @@ def kill_tree(pid: int, search: bool = True) -> None:
 
 if __name__ == "__main__":
     watched: set[int] = set()
-    for number in map(int, sys.stdin):
+    for number in itertools.takewhile(bool, map(int, sys.stdin)):
         (watched.add if number > 0 else watched.discard)(abs(number))
     for number in watched:
         kill_tree(number)

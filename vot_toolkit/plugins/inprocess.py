@@ -33,7 +33,7 @@ class InProcess(Served):
         source, attribute = (spec.use, "") if callable(spec.use) else locate(str(spec.use), spec.folder)
         self.seed(0)
         self.ask("load", source, attribute, import_folders(spec))
-        self.build(spec, seed, copy.deepcopy(spec.params))
+        self.build(spec, seed)
 
     def entered(self) -> ExitStack:
         """Within it the process is the tracker's. Leaving it puts back what the caller had."""
@@ -46,7 +46,8 @@ class InProcess(Served):
         stack.callback(self._leave, known, sys.path, os.getcwd(), variables)
         self._seeding.seed(0)
         sys.meta_path.insert(0, self._seeding)
-        sys.path = self._path
+        stack.callback(setattr, sys, "argv", sys.argv)
+        sys.path, sys.argv = self._path, sys.argv[:1]
         sys.modules.update(self._modules)
         os.chdir(self._spec.folder)
         hooks.observe()
@@ -56,6 +57,9 @@ class InProcess(Served):
 
     def close(self) -> None:
         self.ask("close")
+
+    def _packed(self, spec: Spec) -> object:
+        return copy.deepcopy(spec.params)
 
     def _exchange(self, request: Any) -> Any:
         return self._server.handle(*request)

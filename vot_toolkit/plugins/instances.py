@@ -15,7 +15,7 @@ from ..errors import InputError, UsageError, unknown
 from .contract import Frame, Host, Instance, Traits
 from .livecode import dumps
 from .loading import import_folders, interpreter, locate
-from .processes import Guard, Process
+from .processes import PATIENCE, Guard, Process
 from .specs import Spec
 from .standalone import channel
 from .trax.batch import BatchTracker
@@ -42,9 +42,9 @@ class Served:
         message = str(unknown(*arguments) if len(arguments) == 3 else "".join(map(str, arguments)))
         raise (InputError if kind == "InputError" else UsageError)(message)
 
-    def build(self, spec: Spec, seed: int, params: object) -> None:
+    def build(self, spec: Spec, seed: int) -> None:
         self.seed(seed)
-        self.traits = Traits(**self.ask("build", params, spec.interface, Traits()._asdict()))
+        self.traits = Traits(**self.ask("build", self._packed(spec), spec.interface, Traits()._asdict()))
 
     def seed(self, seed: int) -> None:
         self.ask("seed", seed)
@@ -61,8 +61,11 @@ class Served:
     def close(self) -> None:
         if self.process.pid:
             self.ask("close")
-            self.process.end()
+            self.process.end(PATIENCE)
             self.process.output.close()
+
+    def _packed(self, spec: Spec) -> object:
+        return spec.params if spec.python else dumps(spec.params)
 
     def _exchange(self, request: tuple[object, ...]) -> Any:
         try:
@@ -94,7 +97,7 @@ class Launcher:
         if spec.is_program:
             return (BatchTracker if spec.program.batch else TraxTracker)(spec, seed, new())
         served = self.load(spec, device, new, fork)
-        served.build(spec, seed, spec.params if spec.python else dumps(spec.params))
+        served.build(spec, seed)
         return served
 
     def load(self, spec: Spec, device: object, new: Callable[[], Process], fork: bool) -> Served:
@@ -113,7 +116,7 @@ class Launcher:
 
     def close(self) -> None:
         for parent in filter(None, self._parents.values()):
-            parent.process.end()
+            parent.process.end(PATIENCE)
             parent.process.output.close()
         self.guard.close()
 
@@ -143,4 +146,6 @@ def _fork(parent: Served, process: Process) -> Served:
         os.close(theirs_out)
     process.adopt(pid, *ours, partial(ask, "wait", pid))
     process.reads.digests |= parent.process.reads.collect()
+    process.reads.written |= parent.process.reads.written
+    process.write_log(parent.process.printed())
     return Served(process)

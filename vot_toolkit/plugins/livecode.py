@@ -20,8 +20,8 @@ import numpy as np
 from ..errors import UsageError
 from .standalone.startup.sitecustomize import is_users
 
-Variables = dict[str, dict[str, str]]
-"""A digest of each variable's data, by the name of its module and its own."""
+Variables = dict[str, str | None]
+"""A digest of each variable's data, by `module.name`; None for one that does not exist."""
 _WRAPPED = ("__wrapped__", "__func__", "fget", "func", "args", "keywords")
 
 
@@ -46,24 +46,30 @@ def dumps(value: object) -> bytes:
     return data.getvalue()
 
 
-def live_digest(root: object, code: bool = True, used: set[str] | None = None, home: str = "\0") -> str:
-    """A digest of the data, and perhaps the code, that `root` refers to. The path `home` does not count.
+def live_digest(root: object, code: bool = True, used: set[str] | None = None, folder: str = "\0") -> str:
+    """A digest of the data, and perhaps the code, that `root` refers to. Its names are added to `used`.
 
-    The names that this code uses are added to `used`.
+    If a text in it holds the path `folder`, a second digest without that path follows after a space.
     """
-    content, todo = hashlib.sha256(), [root]
+    contents, todo = (hashlib.sha256(), hashlib.sha256()), [root]
     seen: dict[int, object] = {}  # holds the objects, so that no id is reused
     while todo:
-        value = todo.pop()
+        value, text = todo.pop(), ""
         if isinstance(value, str | bytes | int | float | complex | Path | None):
-            content.update(repr(value).replace(home, "").encode(errors="replace"))
+            text = repr(value)
         elif id(value) not in seen and not inspect.ismodule(value):
             seen[id(value)] = value
             if isinstance(value, CodeType) and used is not None:
                 used.update(value.co_names)
-            content.update(b"(%d)" % len(parts := _parts(value, code)))
+            try:
+                parts = _parts(value, code)
+            except Exception:  # any object may be met here, such as a tensor that has no array
+                parts = [type(value).__qualname__]
+            text = f"({len(parts)})"
             todo += parts
-    return content.hexdigest()[:16]
+        for content, spelled in zip(contents, (text, text.replace(folder, ""))):
+            content.update(spelled.encode(errors="replace"))
+    return " ".join(dict.fromkeys(content.hexdigest()[:16] for content in contents))
 
 
 def users_modules() -> dict[str, ModuleType]:
@@ -73,26 +79,24 @@ def users_modules() -> dict[str, ModuleType]:
 
 def variables(modules: dict[str, ModuleType]) -> Variables:
     return {
-        name: {
-            key: live_digest(value, code=False)
-            for key, value in list(vars(module).items())
-            if not key.startswith("__") and not inspect.ismodule(value)
-        }
+        f"{name}.{key}": live_digest(value, code=False)
         for name, module in modules.items()
+        for key, value in list(vars(module).items())
+        if not key.startswith("__") and not inspect.ismodule(value)
     }
 
 
-def imported_variables(names: list[str], factory: Any) -> Variables:
-    """These modules' variables after their import. Of the tracker's own module, only those that it uses."""
+def imported_variables(wanted: list[str], factory: Any) -> Variables:
+    """The wanted variables after their modules' import. Of the tracker's own module, only those it uses."""
     modules, used = {}, {getattr(factory, "__name__", "")}
-    for name in names:
+    for name in {key.rpartition(".")[0] for key in wanted}:
         with contextlib.suppress(ImportError):
             modules[name] = importlib.import_module(name)
     live_digest(factory, used=used)
     found, own = variables(modules), getattr(factory, "__module__", "")
-    return (
-        found | {own: {key: found[own][key] for key in used & found[own].keys()}} if own in found else found
-    )
+    parts = (key.rpartition(".")[::2] for key in wanted)
+    chosen = [f"{name}.{key}" for name, key in parts if name in modules and (name != own or key in used)]
+    return {key: found.get(key) for key in chosen}
 
 
 def _parts(value: Any, code: bool) -> list[Any]:

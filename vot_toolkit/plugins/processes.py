@@ -18,6 +18,8 @@ from ..errors import InputError, UsageError
 from . import guard
 from .reads import Reads
 
+PATIENCE = 3.0
+"""The seconds that a tracker gets to end by itself."""
 _LOG_BYTES = 1 << 22
 _STARTUP = Path(__file__).parent / "standalone" / "startup"
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -38,6 +40,7 @@ class Guard:
             self._process.stdin.write(b"%d\n" % pid)
 
     def close(self) -> None:
+        self.tell(0)  # a fork of our own process may be keeping the pipe open
         self._process.communicate()
 
 
@@ -117,7 +120,7 @@ class Process:
         if (status := self.end()) < 0:
             hint = ", as happens when memory runs out" if -status == getattr(signal, "SIGKILL", None) else ""
             return InputError(f"died of signal {-status} ({signal.strsignal(-status)}){hint} {when}".strip())
-        lines = _DESTRUCTOR_ERROR.sub("", self._printed().decode(errors="replace")).strip().splitlines()
+        lines = _DESTRUCTOR_ERROR.sub("", self.printed().decode(errors="replace")).strip().splitlines()
         last = f": {lines[-1].strip()[:300]}" if lines else ", and printed nothing"
         return InputError(f"ended its process with exit status {status} {when}".strip() + last)
 
@@ -140,11 +143,11 @@ class Process:
 
     def take_log(self) -> bytes:
         """What was printed since the last call."""
-        if text := self._printed():
+        if text := self.printed():
             os.truncate(self.log, 0)
         return text
 
-    def _printed(self) -> bytes:
+    def printed(self) -> bytes:
         with self.log.open("rb") as log:
             skipped = log.seek(max(log.seek(0, os.SEEK_END) - _LOG_BYTES, 0))
             return (b"[%d earlier bytes left out]\n" % skipped if skipped else b"") + log.read()

@@ -1,7 +1,7 @@
 """Our own account of a run, kept beside its result file."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +41,8 @@ class Record(msgspec.Struct, kw_only=True):
     """The tracker's folder at that time."""
     reads: dict[str, str] = {}
     """The digest of each of the user's modules and files that the run read, by its path from `home`."""
+    wrote: list[str] = []
+    """Files that the run wrote, by their paths from `home`. No run of its version depends on them."""
     dataset: str = ""
     """The dataset's identity."""
     dataset_path: str = ""
@@ -80,14 +82,15 @@ def parse_record(data: bytes, name: str) -> Record | None:
         return None
 
 
-def mixture(records: Iterable[Record]) -> str | None:
+def mixture(records: Collection[Record]) -> str | None:
     """Why one tracker's runs must not be scored together, if they must not. Kept runs may differ."""
     versions, reads = set(), dict[str, str]()
+    outputs = {path for record in records for path in record.wrote}
     for record in records:
         if not record.kept:
             versions.add(record.version or (record.fingerprint["source"], record.fingerprint["parameters"]))
             for path, content in record.reads.items():
-                if reads.setdefault(path, content) != content:
+                if reads.setdefault(path, content) != content and path not in outputs:
                     return f"Its runs read different versions of {Path(path).name}. Evaluate it again."
     if len(versions) > 1:
         return "Its runs come from different code or parameters. Evaluate it again."

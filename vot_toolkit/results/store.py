@@ -18,6 +18,8 @@ from .names import folder_name, home_folder, run_stem
 from .records import Record, digest, read_record
 from .runs import CONFIDENCES, LOG, RECORD, REGIONS, TIMES
 
+WRITTEN = ".written"
+"""It lists the runs that vot-run wrote, to tell one that has lost its record from another toolkit's."""
 _OWNER = ".dataset"
 
 
@@ -56,6 +58,8 @@ class Slot:
         self.write_record(record)
         for ending, data in sorted(({LOG: log} if log else {}).items() | files.items(), key=_result_last):
             _write(self.path(ending), data)
+        with (self.folder.parent / WRITTEN).open("ab") as names:
+            names.write(os.fsencode(f"{self.stem}\n"))
 
     def write_record(self, record: Record) -> None:
         _write(self.path(RECORD), msgspec.json.format(msgspec.json.encode(record)))

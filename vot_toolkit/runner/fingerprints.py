@@ -24,6 +24,8 @@ from ..tracking import Settings
 from ..tracking.session import channel_frames
 from .jobs import Job, Outcome, Result
 
+_MOST_OUTPUTS = 50
+
 
 @dataclass(frozen=True)
 class Request:
@@ -47,6 +49,8 @@ class Fingerprints:
     ) -> None:
         self._request, self._frame_files, settings = request, frame_files, request.settings
         self.home = import_folders(tracker)[0]
+        self.outputs: set[str] = set()
+        """The files that any of its known runs wrote, by their paths from `home`."""
         self._content = cache(self._content_of)
         deciding = {
             "name": settings.name,
@@ -55,8 +59,8 @@ class Fingerprints:
             "realtime": settings.realtime and (settings.realtime, settings.realtime_rule, settings.own_rate),
         }
         self._common = {
-            "source": live_digest(_source(tracker, in_process), home=str(tracker.folder)),
-            "parameters": live_digest(sorted(tracker.params.items()), home=str(tracker.folder)),
+            "source": live_digest(_source(tracker, in_process), folder=str(tracker.folder)),
+            "parameters": live_digest(sorted(tracker.params.items()), folder=str(tracker.folder)),
             # Without those at their defaults, so that a new setting changes nothing.
             "protocol settings": digest(msgspec.json.encode({k: v for k, v in deciding.items() if v})),
             "seed": str(request.seed),
@@ -67,6 +71,8 @@ class Fingerprints:
         start_box = traits.start_box_under(job.settings.scale_start_box)
         own = _annotations(sequence, job.video or sequence) | {"frames": outcome.frames[1]}
         unused = {"prompt": not traits.takes_frame, "other targets": not job.settings.follows_all(traits)}
+        wrote = [path_from(self.home, path) for path in outcome.wrote[:_MOST_OUTPUTS]]
+        self.outputs.update(wrote)
         return Record(
             use=readable(job.tracker.origin),
             parameters=msgspec.to_builtins(job.tracker.params, enc_hook=repr, str_keys=True),
@@ -84,6 +90,7 @@ class Fingerprints:
             finished=time.time(),
             home=readable(self.home),
             reads=self.relative(outcome.reads),
+            wrote=wrote,
             dataset=request.dataset.identity,
             dataset_path=path_from(request.results, request.dataset.path),
             frames_stamp=outcome.frames[0],
@@ -97,8 +104,13 @@ class Fingerprints:
     def tracker_changes(self, record: Record, again: bool = False) -> list[str]:
         """The settings and the tracker's files that have changed. `again` looks at the files anew."""
         content = self._content_of if again else self._content
-        changed = [key for key, value in self._common.items() if record.fingerprint.get(key) != value]
-        files = [Path(path).name for path, then in record.reads.items() if content(record.home, path) != then]
+        changed = [
+            key
+            for key, digests in self._common.items()
+            if {*digests.split()}.isdisjoint(record.fingerprint[key].split())
+        ]
+        reads = {path: then for path, then in record.reads.items() if path not in self.outputs}
+        files = [Path(path).name for path, then in reads.items() if content(record.home, path) != then]
         return changed or ([listing(files, 3)] if files else [])
 
     def data_changes(self, record: Record, sequence: Sequence, video: Sequence) -> list[str]:
@@ -119,11 +131,15 @@ class Fingerprints:
         record.frames_stamp = files.stamp
         return changed
 
+    def place(self, path: str, home: str = "") -> str:
+        """The file that a record's path stands for."""
+        return os.path.normpath(
+            os.path.join(os.fsdecode(home.encode()) or self.home, os.fsdecode(path.encode()))
+        )
+
     def _content_of(self, old_home: str, path: str) -> str:
         """A file moves with the tracker's folder, unless it lies elsewhere."""
-        places = [
-            os.path.normpath(os.path.join(home, _as_path(path))) for home in (self.home, _as_path(old_home))
-        ]
+        places = self.place(path), self.place(path, old_home)
         return content_digest(next(filter(os.path.exists, places), places[0]))
 
 
@@ -148,8 +164,3 @@ def _source(tracker: Spec, in_process: bool) -> list[object]:
         if not name.startswith("vot_trackers")
     ]
     return [use, tracker.python, tracker.interface, tracker.start_region, *held]
-
-
-def _as_path(text: str) -> str:
-    """The name of a file from a record's UTF-8, also in a locale that cannot spell it."""
-    return os.fsdecode(text.encode())

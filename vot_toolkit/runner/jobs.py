@@ -25,8 +25,8 @@ class Job:
     """A replay ends after this many frames."""
     afresh: bool = False
     """The tracker is imported in a new interpreter for this job alone."""
-    script: tuple[dict[str, str], Variables] | None = None
-    """The names of the user's modules in the calling script by their files, and what they hold there."""
+    variables: tuple[str, ...] = ()
+    """Instead of a run, it is asked what these variables of the user's modules hold."""
 
 
 @dataclass
@@ -57,6 +57,10 @@ class Outcome:
     host: Host = field(default_factory=lambda: Host({}))
     reads: dict[str, str] = field(default_factory=dict)
     """The digests of the user's files that the tracker read, by absolute path."""
+    wrote: list[str] = field(default_factory=list)
+    """The files that it wrote."""
+    variables: tuple[Variables, Variables] = field(default_factory=lambda: ({}, {}))
+    """What the job asked for, after the import and after the constructor."""
     channels: list[str] = field(default_factory=list)
     frames: tuple[str, str] = ("", "")
     """The stamp of those channels' files, and the digest of their content."""

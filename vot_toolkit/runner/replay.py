@@ -1,5 +1,6 @@
 """Replaying the first frames of a stored run, to see the changes that no file shows."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,14 +15,17 @@ from .fingerprints import Fingerprints
 from .jobs import Job, Outcome
 from .pools import Pool
 
-FEWEST_FRAMES, MOST_FRAMES, SECONDS = 5, 30, 2.0
+FEWEST_FRAMES, MOST_FRAMES, SECONDS = 5, 250, 2.0
 """A replay covers as many frames as the stored run did in that time, within those bounds."""
 CLOSING_FRAMES = 10
 """The most that the replay at the end of an evaluation covers."""
+_INEXACT_FRAMES = 30
+"""Rounding errors grow, so later frames are compared only if these agree to the last digit."""
 _CPU_TOLERANCE, _GPU_TOLERANCE = 0.005, 0.25
 """By how many pixels rounding may move an answer. A confidence counts as pixels too."""
 _FURTHER_REPLAYS, _CHANCE = 4, 5
 """A difference is put down to chance if it is within this many times that between the replays."""
+_LARGEST_SAVED = 1 << 28
 
 
 class Finding(NamedTuple):
@@ -42,8 +46,8 @@ class Replays:
         self._pool, self._fingerprints, self._most = pool, fingerprints, most_frames
         self.outcomes: dict[tuple[str, int, int], Outcome] = {}
 
-    def compare(self, job: Job, sequence: str, slot: Slot, record: Record) -> Finding:
-        """`job` is the one that made the stored run of that sequence."""
+    def compare(self, job: Job, sequence: str, slot: Slot, record: Record, known: set[str] | None) -> Finding:
+        """`job` made the stored run. Any file that is read must have one of the `known` digests, if given."""
         files = {ending: slot.path(ending).read_bytes() for ending in record.files}
         seconds = np.array(files[TIMES].split(), float)
         calls = int(np.clip((np.cumsum(seconds[seconds > 0]) < SECONDS).sum(), FEWEST_FRAMES, self._most))
@@ -51,36 +55,49 @@ class Replays:
         if job.settings.realtime:  # up to the first call that made it miss a frame
             missed = np.flatnonzero((seconds == 0) & (np.cumsum(seconds) > 0))
             stored = stored[: missed[0] - 1] if len(missed) else stored
-        job = replace(
-            job,
-            settings=replace(job.settings, realtime=None),
-            most_frames=int(np.flatnonzero(seconds)[:calls].max(initial=0)) + 1,
-        )
-        on_cpu = record.device == "cpu" or not record.device
+        frames = int(np.flatnonzero(seconds)[:calls].max(initial=0)) + 1
+        job = replace(job, settings=replace(job.settings, realtime=None), most_frames=frames)
+        tolerance = _GPU_TOLERANCE if record.device.startswith("cuda") else _CPU_TOLERANCE
         replays: list[np.ndarray] = []
         for attempt in range(1 + _FURTHER_REPLAYS):
             # Forks share whatever their parent's import drew, so further replays import anew.
-            outcome = self._replay(replace(job, afresh=attempt > 0), sequence, attempt)
-            if other := _other_file(record.reads, self._fingerprints.relative(outcome.reads)):
+            outcome = self._replay(replace(job, afresh=attempt > 0), sequence, attempt, record)
+            if known is not None and (other := self._new_file(outcome, record, known)):
                 return Finding(f"it now reads {other}")
             replays.append(_numbers(outcome.results[sequence].files))
+            if _gaps(stored, replays[0])[:_INEXACT_FRAMES].any():
+                replays = [replay[:_INEXACT_FRAMES] for replay in replays]
             gaps = _gaps(stored, replays[-1])
-            if gaps.max(initial=0) <= (_CPU_TOLERANCE if on_cpu else _GPU_TOLERANCE) and not attempt:
+            if gaps.max(initial=0) <= tolerance and not attempt:
                 return Finding()
             spread = max(_gaps(replay, replays[-1]).max(initial=0) for replay in replays)
             if min(_gaps(stored, replay).max(initial=0) for replay in replays) <= _CHANCE * spread:
-                return Finding(
-                    doubt="its answers differ from one replay to the next, even with the same seed"
-                )
+                return Finding(doubt="its answers differ between replays, even with the same seed")
         frame = job.settings.frames(job.video, job.number)[np.argmax(gaps > 0)] if job.video else 0
         return Finding(f"a replay of {sequence} gave other answers from frame {frame + 1}")
 
-    def _replay(self, job: Job, sequence: str, attempt: int) -> Outcome:
+    def _replay(self, job: Job, sequence: str, attempt: int, record: Record) -> Outcome:
+        """A replay must not cut short the files that the tracker wrote during the whole run."""
         if (key := (sequence, job.number, attempt)) not in self.outcomes:
+            outputs = [Path(self._fingerprints.place(path)) for path in record.wrote]
+            saved = {p: p.read_bytes() for p in outputs if p.is_file() and p.stat().st_size < _LARGEST_SAVED}
             self.outcomes[key] = self._pool.run(job)
+            for path, content in saved.items():
+                with suppress(OSError):
+                    if not path.read_bytes().startswith(content):
+                        path.write_bytes(content)
         if self.outcomes[key].error:
             raise ReplayError(self.outcomes[key])
         return self.outcomes[key]
+
+    def _new_file(self, outcome: Outcome, record: Record, known: set[str]) -> str:
+        """A file that no stored run read or wrote. A module counts only in place of another."""
+        reads = self._fingerprints.relative(outcome.reads)
+        replaced = any(
+            path.endswith(".py") and then not in reads.values() for path, then in record.reads.items()
+        )
+        new = (path for path in reads.keys() - self._fingerprints.outputs if reads[path] not in known)
+        return next((Path(path).name for path in sorted(new) if replaced or not path.endswith(".py")), "")
 
 
 def _numbers(files: dict[str, bytes]) -> np.ndarray:
@@ -94,10 +111,3 @@ def _numbers(files: dict[str, bytes]) -> np.ndarray:
 def _gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The largest difference on each frame that both have."""
     return np.abs(first[: len(second)] - second[: len(first)]).max(axis=1, initial=0)
-
-
-def _other_file(then: dict[str, str], now: dict[str, str]) -> str:
-    """The name of a file that the tracker reads in place of one of the same type, such as a checkpoint."""
-    dropped = {Path(path).suffix for path in then.keys() - now.keys() if then[path] not in now.values()}
-    new = (Path(path) for path, content in now.items() if content not in then.values())
-    return next((path.name for path in new if path.suffix in dropped), "")

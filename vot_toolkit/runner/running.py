@@ -9,14 +9,13 @@ from ..datasets import CHANNELS
 from ..datasets.frame_files import FrameFiles
 from ..errors import InputError, listing, refuse
 from ..plugins import Spec
-from ..plugins.livecode import users_modules, variables
 from ..results import Store
 from ..results.runs import LOG
 from .fingerprints import Fingerprints, Request
-from .jobs import Job
 from .plan import Plan
 from .pools import LocalPool, Pool
 from .resources import Resources
+from .script import ScriptCheck
 from .survey import Stored, Survey
 
 _SLOW_LOADING, _SLOW_SHARE = 1.0, 1 / 3
@@ -38,7 +37,8 @@ def run_trackers(
     with nullcontext() if request.dry_run else store.locked(progress.say):
         surveys = _survey([spec for spec in trackers if not spec.problem], store, request, resources)
         with closing(_open_pool(resources, bool(settings.realtime))) as pool:
-            failed |= _verify(surveys, pool, progress)
+            script = ScriptCheck(pool, resources.workers == 0)
+            failed |= _verify(surveys, pool, script, progress)
             surveys = [survey for survey in surveys if survey.name not in failed]
             refuse(_frame_problems(surveys))
             for survey in surveys:
@@ -47,7 +47,7 @@ def run_trackers(
                 return failed
             _apply(surveys, store, progress)
             if any(survey.runs_left for survey in surveys):
-                failed |= _work({survey.name: survey for survey in surveys}, pool, store, request, progress)
+                failed |= _work({survey.name: survey for survey in surveys}, pool, script, request, progress)
     return failed
 
 
@@ -72,15 +72,11 @@ def _survey(trackers: list[Spec], store: Store, request: Request, resources: Res
         for video in request.dataset.all_videos
         for one in video.split()
     }
-    modules, frame_files = users_modules(), dict[object, FrameFiles]()
-    script = {str(module.__file__): name for name, module in modules.items()}, variables(modules)
-    surveys, problems = [], []
+    surveys, problems, frame_files = [], [], dict[object, FrameFiles]()
     for tracker in trackers:
         try:
             prints = Fingerprints(tracker, request, resources.workers == 0, frame_files)
-            surveys.append(
-                Survey(Job(tracker, request.settings, script=script), store, request, targets, prints)
-            )
+            surveys.append(Survey(tracker, store, request, targets, prints))
         except InputError as error:
             problems.append(f"{tracker.name}: {error}")
     refuse(problems + _frame_problems(surveys))
@@ -98,7 +94,7 @@ def _frame_problems(surveys: list[Survey]) -> list[str]:
         for series in survey.series
         if series.remaining()
     )
-    problems = (video and video.frame_problem(channels) for video, channels in needed)
+    problems = (video.frame_problem(channels) for video, channels in needed if video)
     return list(dict.fromkeys(filter(None, problems)))
 
 
@@ -110,9 +106,9 @@ def _open_pool(resources: Resources, realtime: bool) -> Pool:
     return LocalPool(resources, realtime)
 
 
-def _verify(surveys: list[Survey], pool: Pool, progress: Progress) -> dict[str, str]:
+def _verify(surveys: list[Survey], pool: Pool, script: ScriptCheck, progress: Progress) -> dict[str, str]:
     """Start each tracker first: one that cannot start says so at once and once, and keeps its old results."""
-    outcomes = {survey.name: outcome for survey in surveys if (outcome := survey.verify(pool))}
+    outcomes = {survey.name: outcome for survey in surveys if (outcome := survey.verify(pool, script))}
     refuse([f"{name}: {outcome.error}" for name, outcome in outcomes.items() if outcome.bad_usage])
     failed = {}
     for name, outcome in outcomes.items():
@@ -138,9 +134,10 @@ def _apply(surveys: list[Survey], store: Store, progress: Progress) -> None:
 
 
 def _work(
-    surveys: dict[str, Survey], pool: Pool, store: Store, request: Request, progress: Progress
+    surveys: dict[str, Survey], pool: Pool, script: ScriptCheck, request: Request, progress: Progress
 ) -> dict[str, str]:
     plan = Plan([series for survey in surveys.values() for series in survey.series if series.remaining()])
+    store = _store(request)
     errors, made = defaultdict[str, list[str]](list), defaultdict[str, list[Stored]](list)
     loading, tracking, frames_done = defaultdict[str, float](float), defaultdict[str, float](float), 0
     for event in pool.work(plan):
@@ -149,8 +146,7 @@ def _work(
             continue
         job, outcome = event
         survey = surveys[name := job.tracker.name]
-        if outcome.bad_usage and outcome.frame is None and outcome.results:
-            raise InputError(f"{name}: {outcome.error}")
+        script(job.tracker, outcome.reads)
         for series in plan.series(job):
             sequence, slot = series.sequence, store.slot(name, series.sequence, job.number)
             record = survey.fingerprints.record(job, outcome, sequence, survey.version)

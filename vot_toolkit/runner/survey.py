@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from ..datasets import Sequence
 from ..errors import InputError
-from ..plugins import Traits
+from ..plugins import Spec, Traits
 from ..results import Record, Slot, Store
 from ..results.store import path_from
 from ..tracking.session import channel_frames
@@ -18,6 +18,7 @@ from .jobs import Job, Outcome, run_seed
 from .plan import Series
 from .pools import Pool
 from .replay import CLOSING_FRAMES, Finding, ReplayError, Replays
+from .script import ScriptCheck
 
 Targets = dict[str, tuple[Sequence, Sequence]]
 """Each one-target sequence of a dataset and its whole video, by the sequence's name."""
@@ -36,28 +37,31 @@ class Stored:
 
 
 class Survey:
-    """The state of one tracker's results. `check` is the job that builds the tracker and does nothing else.
+    """The state of one tracker's results.
 
     Sequences that are not selected are looked at too, or a later score would mix two versions.
     """
 
     def __init__(
-        self, check: Job, store: Store, request: Request, targets: Targets, prints: Fingerprints
+        self, tracker: Spec, store: Store, request: Request, targets: Targets, prints: Fingerprints
     ) -> None:
-        self.name, self.fingerprints, self.version = check.tracker.name, prints, uuid.uuid4().hex[:16]
-        self._check, self._store, self._request, self._targets = check, store, request, targets
+        self.name, self.fingerprints, self.version = tracker.name, prints, uuid.uuid4().hex[:16]
+        self._check = Job(tracker, request.settings)
+        self._store, self._request, self._targets = store, request, targets
         self._selected = {sequence.name for sequence in request.dataset}
         slots = [found for found in store.slots(self.name) if found[0] in targets]
         forced = self._selected if request.force else set()
         self._foreign = {name for name, _, slot in slots if slot.foreign} - forced
-        self._stored = [
-            self._examine(*found, found[0] in forced) for found in slots if found[0] not in self._foreign
+        own = [
+            (name, number, slot, slot.record()) for name, number, slot in slots if name not in self._foreign
         ]
+        prints.outputs.update(path for *_, record in own if record for path in record.wrote)
+        self._stored = [self._examine(*found, found[0] in forced) for found in own]
         self._restored: list[Stored] = []
         self._doubt, self.traits = "", Traits()
         self.series = self._series()
 
-    def verify(self, pool: Pool) -> Outcome | None:
+    def verify(self, pool: Pool, script: ScriptCheck) -> Outcome | None:
         """Start the tracker, and settle which runs are current. Gives the outcome if it fails."""
         replays, failure = Replays(pool, self.fingerprints), None
         try:
@@ -67,9 +71,12 @@ class Survey:
             for run in self._stored:
                 run.reason = run.reason or "the tracker could not be replayed"
         self.series = self._series()
+        for replayed in replays.outcomes.values():
+            script(self._check.tracker, replayed.reads)
         if not self.runs_left and (self._request.keep or not failure):
             return None
         outcome = failure or next(iter(replays.outcomes.values()), None) or pool.run(self._check)
+        script(self._check.tracker, outcome.reads)
         self.traits = outcome.traits
         self.series = self._series()
         try:
@@ -133,7 +140,9 @@ class Survey:
                 return f"{changed[0]} changed while it ran, so the same command will redo its earlier runs."
         if len(made) > 1 and not self.traits.reusable:
             with suppress(ReplayError):
-                if change := self._replay(Replays(pool, self.fingerprints, CLOSING_FRAMES), made[:1]).change:
+                if change := self._replay(
+                    Replays(pool, self.fingerprints, CLOSING_FRAMES), made[:1], False
+                ).change:
                     for run in made:
                         self._store.set_aside(run.slot, for_good=True)
                     raise InputError(f"changed while it ran ({change}). Its new runs were moved aside")
@@ -142,8 +151,10 @@ class Survey:
     def _stands(self, run: Stored) -> bool:
         return not run.reason or (self._request.keep and run.reason not in (_DAMAGED, _FORCED, _UNFINISHED))
 
-    def _examine(self, name: str, number: int, slot: Slot, forced: bool = False) -> Stored:
-        record, request = slot.record(), self._request
+    def _examine(
+        self, name: str, number: int, slot: Slot, record: Record | None, forced: bool = False
+    ) -> Stored:
+        request = self._request
         if not slot.has_result or forced or not record or not slot.intact(record):
             reason = _UNFINISHED if not slot.has_result else _FORCED if forced else _DAMAGED
             return Stored(name, number, slot, record, reason)
@@ -196,10 +207,10 @@ class Survey:
             for name, number, slot in store.slots(self.name):
                 record = slot.record() if name in self._targets else None
                 if record and record.version and not self.fingerprints.tracker_changes(record):
-                    runs.append(self._examine(name, number, slot))
+                    runs.append(self._examine(name, number, slot, record))
         return _by_version(run for run in runs if not run.reason)
 
-    def _replay(self, replays: Replays, runs: list[Stored]) -> Finding:
+    def _replay(self, replays: Replays, runs: list[Stored], files: bool = True) -> Finding:
         """The oldest run is replayed, since a change during an evaluation shows only against that one."""
         runs = [run for run in runs if self._targets[run.name][0].channels]
         if not runs:
@@ -208,7 +219,8 @@ class Survey:
         assert run.record
         sequence, video = self._targets[run.name]
         job = self._job(video if "other targets" in run.record.fingerprint else sequence, run.number)
-        return replays.compare(job, run.name, run.slot, run.record)
+        known = {content for run in runs if run.record for content in run.record.reads.values()}
+        return replays.compare(job, run.name, run.slot, run.record, known if files else None)
 
     def _series(self) -> list[Series]:
         protocol, done = self._request.settings.protocol, defaultdict[str, dict[int, Record]](dict)

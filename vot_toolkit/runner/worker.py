@@ -3,17 +3,15 @@
 import threading
 import time
 from contextlib import ExitStack, closing, nullcontext, suppress
-from pathlib import Path
 from typing import Any
 
 from ..datasets.frame_files import FrameFiles
-from ..errors import InputError, UsageError, listing
+from ..errors import InputError, UsageError
 from ..plugins import Instance
 from ..plugins.inprocess import InProcess
 from ..plugins.instances import Launcher
-from ..plugins.loading import import_folders
 from ..plugins.processes import Process
-from ..plugins.reads import named_files, native_files
+from ..plugins.reads import unseen_files
 from ..regions import Trajectory, format_trajectory
 from ..results import format_run
 from ..tracking import Session, run_protocol
@@ -32,7 +30,6 @@ class Worker:
         self._files: dict[object, FrameFiles] = {}
         self._kept: dict[str, Any] = {}
         """The instances of reusable trackers by name, the one last used at the end."""
-        self._compared: set[tuple[str, str]] = set()
         self._process: Process | None = None
         self._call: tuple[int | None, float, str] = (None, resources.startup_timeout, "startup-timeout")
         """The frame that the tracker is on, and its time limit with the option that sets it."""
@@ -46,7 +43,10 @@ class Worker:
             self._stopped, self._timeout = "", job.tracker.timeout or self._resources.timeout
             self._announce(None, True)
             try:
-                self._run(job, cache_bytes, outcome)
+                if job.variables:
+                    self._variables(job, outcome)
+                else:
+                    self._run(job, cache_bytes, outcome)
             except InputError as error:
                 outcome.error, outcome.frame = self._stopped or str(error), self._call[0]
                 outcome.bad_usage = isinstance(error, UsageError) and not job.tracker.registered
@@ -79,17 +79,14 @@ class Worker:
             files = self._track(job, instance, cache_bytes, outcome) if job.video else None
             self._announce(None, True)
             outcome.host = instance.host()
-            folders = list(map(Path, import_folders(spec)))
-            process.reads.see(
-                native_files(process.pid, folders, children=spec.is_program) if process.pid else ()
-            )
+            process.reads.see(unseen_files(spec, process.pid))
             if traits.reusable and not job.afresh:
                 self._kept[spec.name] = instance
             else:
                 instance.close()
         outcome.reads = process.reads.collect(files.paths if files else ())
+        outcome.wrote = sorted(process.reads.written)
         outcome.frames = (files.stamp, files.digest) if files and files.digest else outcome.frames
-        self._compare_with_script(job, outcome)
         while len(self._kept) > MOST_KEPT:
             self._close_oldest()
 
@@ -108,12 +105,6 @@ class Worker:
         if instance.traits.reusable:  # so that its first run is like its later ones
             instance.seed(job.seed)
         instance.traits = instance.traits.checked(spec)
-        instance.process.reads.see(
-            named_files([spec.params, spec.is_program and spec.program.command], spec.folder)
-        )
-        instance.process.reads.see(
-            file for path in spec.paths if spec.is_program for file in path.rglob("*.m")
-        )
         return instance
 
     def _track(self, job: Job, instance: Instance, cache_bytes: int, outcome: Outcome) -> FrameFiles:
@@ -139,37 +130,12 @@ class Worker:
             outcome.seconds = max(outcome.seconds, 0 if run.seconds is None else float(run.seconds.sum()))
         return self._files[key]
 
-    def _compare_with_script(self, job: Job, outcome: Outcome) -> None:
-        """Refuse if the script has altered a module of the tracker's, since its own process imports anew."""
-        spec = job.tracker
-        if not job.script or spec.python or spec.is_program or self._resources.workers == 0:
-            return
-        modules, held = job.script
-        names = [modules[path] for path in outcome.reads if path in modules]
-        if not (names := [name for name in names if (spec.origin, name) not in self._compared]):
-            return
-
-        def imported(fork: bool) -> Any:
-            served = self._launcher.load(spec, self._device, self._new_process, fork)
-            try:
-                return served.ask("variables", names)
-            finally:
-                served.process.end()
-                served.process.discard()
-
-        process, fresh = self._process, imported(fork=True)
-        altered = [
-            (name, key) for name, own in fresh.items() for key in own if held[name].get(key) != own[key]
-        ]
-        again = imported(fork=False) if altered else fresh  # a time or a process id differs by itself
-        self._process = process
-        if found := [f"{name}.{key}" for name, key in altered if again[name].get(key) == fresh[name][key]]:
-            raise UsageError(
-                f"{listing(found)} differs between this script and the tracker's own process, which "
-                "imports the module anew. Give the value as a parameter of the tracker, or use workers=0. If "
-                "the file was edited, import it again."
-            )
-        self._compared |= {(spec.origin, name) for name in names}
+    def _variables(self, job: Job, outcome: Outcome) -> None:
+        served = self._launcher.load(job.tracker, self._device, self._new_process, not job.afresh)
+        imported = served.ask("variables", job.variables)
+        served.build(job.tracker, job.seed)
+        outcome.variables = imported, served.ask("variables", job.variables)
+        served.close()
 
     def _new_process(self) -> Process:
         self._process = Process(self._launcher.guard, self._resources.threads, self._device)

@@ -1,8 +1,11 @@
 """A tracker's process. Run as a script, it answers requests for a `Server` over its standard streams."""
 
+import atexit
+import contextlib
 import faulthandler
 import gc
 import importlib
+import io
 import os
 import random
 import sys
@@ -31,7 +34,13 @@ class ForkingServer(server.Server):
         while requests.peek(1):
             reply = self.handle(*channel.receive(requests))
             channel.send(replies, reply)
-        os._exit(0)  # without waiting for the tracker's threads
+        # An ordinary exit would wait for the tracker's threads, and for torch to unload.
+        atexit._run_exitfuncs()
+        for value in gc.get_objects() if _listed("fd") != self._files or not self._files else ():
+            with contextlib.suppress(Exception):
+                if issubclass(type(value), io.IOBase):
+                    value.flush()
+        os._exit(0)
 
     def can_fork(self) -> bool:
         """Whether a fork equals a new interpreter after the import.
@@ -52,6 +61,7 @@ class ForkingServer(server.Server):
             pid = os.fork()
             if not pid:
                 os.setsid()
+                atexit._clear()  # those of the import run when the parent ends
                 os.environ["VOT_RUN_READS"] = reads
                 for stream in self._streams:
                     stream.close()

@@ -10,13 +10,10 @@ from functools import partial
 from typing import IO
 
 from ...errors import InputError
-from ..processes import Process
+from ..processes import PATIENCE, Process
 from ..specs import Spec
 from .launching import launch
 from .messages import Message, read_messages
-
-_PATIENCE = 3.0
-"""The seconds that a tracker gets to end by itself."""
 
 
 class Connection:
@@ -61,7 +58,7 @@ class Connection:
 
     def close(self) -> None:
         self.send(Message("quit").encode())
-        self._process.end(_PATIENCE)
+        self._process.end(PATIENCE)
         self._reader.join(0.5)
         if self._peer:
             self._peer.close()
@@ -89,7 +86,7 @@ class Connection:
         self._messages.put(None)
 
     def _failure(self, awaited: str, reason: str = "") -> InputError:
-        self._process.end(_PATIENCE)
+        self._process.end(PATIENCE)
         self._reader.join(0.5)
         return self._process.failure(f"before its TraX {awaited}{reason}")
 
