@@ -18,7 +18,7 @@ def scores(text):
     "text",
     [
         "tracker,LaSOT AUC,VOT2018 EAO\nA,57.1,0.401\nB,-,0.44\n",
-        "Tracker,lasot_auc,VOT18-EAO\nA,0.571,40.1\nB,,44\n",
+        "Tracker,lasot_auc,VOT18-EAO\nA,5.71E-01,40.1\nB,,44\n",
         "Method;LaSOT Success (%);EAO (VOT2018)\nA;57,1;0,401\nB;n/a;0,44\n;;\n",
         'Table 1\n\n"tracker", "LaSOT SUC", "VOT 2018 EAO"\n A , 57.1%, .401\nSiamese\nB, –, 0.44\n',
         "tracker\tLaSOT AUC ↑\tVOT2018 EAO\nA\t**57.1**\t0.401*\nB\t\t0.440\n",

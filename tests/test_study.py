@@ -271,6 +271,21 @@ def test_one_bar_covers_the_job_and_default_folders_stay_apart(framed, tmp_path,
     assert sorted(path.name for path in (tmp_path / "results").iterdir()) == ["data", "data-noisy"]
 
 
+def test_a_servers_scores_are_quoted_and_stay_apart_from_the_validation_set(framed, tmp_path):
+    for split, lines in (("test", 1), ("val", 5)):
+        folder = write_sequence(tmp_path / split / f"GOT-10k_{split.title()}_000001", 5)
+        for frame in list((folder / "color").iterdir()):
+            frame.rename(folder / frame.name)
+        (folder / "color").rmdir()
+        write_rows(folder / "groundtruth.txt", [BOX] * lines)
+        write_rows(tmp_path / split / "list.txt", [folder.name])
+    scored = vot_toolkit.evaluate(["test", "val"], "t.py:T", preset="got10k", report=False, workers=1)
+    assert not scored.problems and "server" in scored["GOT-10k"].notes[0]
+    made = table(scored, quoted=write_rows(tmp_path / "q.csv", ["tracker,GOT-10k AO", "T,70.1"]))
+    assert made.spans == [("GOT-10k", 1), ("GOT-10k val", 3)]
+    assert [cell.text + cell.mark for cell in made.rows[0][1][:2]] == ["0.701*", "1.000"]
+
+
 @pytest.mark.parametrize("fault", ["frame", "quoted", "columns", "highlight"])
 def test_all_input_is_checked_before_any_tracker_starts(framed, tmp_path, fault):
     if fault == "frame":

@@ -213,8 +213,8 @@ def evaluate(
     tasks = [task for benchmark in benchmarks for task in plan_tasks(specs, benchmark, chosen)]
     names, to_come = [spec.name for spec in specs], {task.name: task.unscored() for task in tasks}
     # The author's choices are checked now, and not after hours of tracking.
-    for study in [to_come] if benchmarks[1:] else ({one.dataset.name: one} for one in to_come.values()):
-        Overview(Study(study), style, layout, names)
+    for study in [Study(to_come)] if benchmarks[1:] else map(Study.of, to_come.values()):
+        Overview(study, style, layout, names)
     comparisons = run_and_score(tasks, chosen)
     out = None if isinstance(chosen["report"], bool) else chosen["report"]
     if benchmarks[1:]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from .analysis.study import benchmark_name
 from .arguments import split_names
 from .datasets import Dataset, list_names, load_dataset, loose
 from .errors import InputError, refuse
@@ -99,7 +100,7 @@ def _entries(options: Mapping[str, Any]) -> list[DatasetEntry]:
 
 def _names(entries: list[DatasetEntry], datasets: list[Dataset]) -> list[str]:
     """The benchmarks' names. Those that would be alike get their protocol, or else their folder's name."""
-    names = [entry.name or dataset.name for entry, dataset in zip(entries, datasets)]
+    names = [entry.name or benchmark_name(dataset) for entry, dataset in zip(entries, datasets)]
     labels = [" ".join(split_names(entry.protocol)) for entry in entries]
     names = _told_apart(names, labels, "{} ({})")
     names = _told_apart(names, list(map(_folder_labels(datasets).get, datasets)), "{}-{}")

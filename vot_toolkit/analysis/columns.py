@@ -125,7 +125,7 @@ def _spellings(preset: Preset) -> set[str]:
 
 
 def _further_spellings(name: str, comparison: Comparison) -> set[str]:
-    """A benchmark that the author renamed has no other name: "GOT-10k val" is not what papers quote."""
+    """A renamed benchmark has no other name: "GOT-10k val" is not what papers quote."""
     dataset, preset = comparison.dataset, comparison.dataset.preset
     if name != dataset.name:
         return set()

@@ -18,7 +18,7 @@ _TRACKER = ("tracker", "trackers", "trackername", "method", "methods", "model", 
 _CITATION = ("cite", "citation", "citekey", "citationkey", "bibkey", "bibtex", "bibtexkey", "key")
 _GROUP = ("group",)
 _BLANK = re.compile(r"[-–—−/?]*|#?n/?a|n\.a\.|nan|none|null", re.I)
-_SCORE = re.compile(r"[*']*\+?(\d*[.,]?\d+|\d+\.)\s*(%?)[*†‡]*")
+_SCORE = re.compile(r"[*']*\+?((?:\d*[.,]?\d+|\d+\.)(?:[eE][-+]?\d\d?)?)\s*(%?)[*†‡]*")
 _QUANTITY = re.compile(
     r"[~≈']?\s*([-+]?\d*[.,]?\d+|\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3})+)\s*([a-zA-Z]*)"
 )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import __version__
-from ..datasets import loose
+from ..datasets import Dataset, loose
 from ..errors import lookup
 from .comparison import Comparison
 from .measure import Measure
@@ -18,6 +18,14 @@ from .uncertainty import Difference, Estimate, differences
 
 OVERALL = Measure("overall", "Mean", higher_is_better=True)
 """The mean of the benchmarks' ranking scores. These are all shares, and each benchmark weighs the same."""
+
+
+def benchmark_name(dataset: Dataset) -> str:
+    """The dataset's name in a study. Public data is told apart from the test set that papers report on."""
+    on_a_server = dataset.preset and dataset.preset.pytracking.endswith("_test")
+    if on_a_server and not any(sequence.withheld for sequence in dataset):
+        return f"{dataset.name} {'train' if dataset.path.name == 'train' else 'val'}"
+    return dataset.name
 
 
 class Overall(NamedTuple):
@@ -35,6 +43,10 @@ class Study:
     comparisons: dict[str, Comparison]
     report: Path | None = None
     """The overview page, once one has been written."""
+
+    @classmethod
+    def of(cls, comparison: Comparison) -> "Study":
+        return cls({benchmark_name(comparison.dataset): comparison})
 
     def __getitem__(self, benchmark: str) -> Comparison:
         return lookup("benchmark", benchmark, self.comparisons)

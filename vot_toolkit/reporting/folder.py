@@ -43,7 +43,7 @@ def write_report(
 
     Each benchmark of a study has a report in a subfolder. The style may also name the `expected` trackers.
     """
-    study = scored if isinstance(scored, Study) else Study({scored.dataset.name: scored})
+    study = scored if isinstance(scored, Study) else Study.of(scored)
     overview = Overview(study, style, layout, expected)
     for benchmark, note in overview.displaced_quotes():
         if note not in study[benchmark].notes:
@@ -110,10 +110,12 @@ def _contents(report: Report, overview: Overview | None, scores: str, workers: i
 
 def _study_contents(overview: Overview, scores: str, pages: dict[str, bytes]) -> dict[str, bytes]:
     from .figures import export_trade_off
+    from .page.overview import render_overview
     from .study_tables import study_tables
 
     made, figures = study_tables(overview), export_trade_off(overview)
-    return _files(figures, {"scores.json": scores} | _table_texts(made, None))
+    files = _files(figures, {"scores.json": scores} | _table_texts(made, None))
+    return files | {PAGE: readable(render_overview(overview, made, figures, files, pages)).encode()}
 
 
 def _table_texts(tables: dict[str, Table], report: Report | None) -> dict[str, str]:

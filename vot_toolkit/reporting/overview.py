@@ -173,8 +173,8 @@ class Overview:
         speed = next((one for one in self.quoted.columns if isinstance(one, str) and is_speed(one)), None)
         shown = [one for one in self.columns if isinstance(one, ScoreColumn)]
         scores = shown or [one for one in self._default_columns() if isinstance(one, ScoreColumn)]
-        ranking = [one for one in scores if one == self.known.all_of(one.benchmark)[0]] or scores
-        fullest = max(ranking, key=lambda one: len(self.numbers(one)))
+        ranking = {self.known.all_of(one.benchmark)[0] for one in scores}
+        fullest = max(scores, key=lambda one: (len(self.numbers(one)), one in ranking))
         axes = {"x": speed or FPS.label, "y": fullest, **axes}
         try:
             for column in axes.values():

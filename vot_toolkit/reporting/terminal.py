@@ -17,20 +17,18 @@ def print_scores(scored: Comparison | list[Comparison] | Study) -> None:
 
 def _print_study(study: Study) -> None:
     """Print each benchmark's table, and then one of their ranking measures."""
-    scored = {name: one for name, one in study.comparisons.items() if one.trackers}
-    for name, one in scored.items():
-        print("" if name == one.dataset.name else f"{name}: ", end="")
-        _print_table([one])
-        print()
-    rows = [["Tracker", *(f"{name} {one.measures[0].label}" for name, one in scored.items())]]
-    for name in study.trackers:
-        own = (
-            _cell(one[name], one.measures[0], False) if name in one.trackers else "-"
-            for one in scored.values()
-        )
-        rows.append([name, *own])
-    if scored:
-        print("All benchmarks", *_aligned(rows, texts=1), sep="\n", flush=True)
+    for name, one in study.comparisons.items():
+        if one.trackers:
+            print("" if name == one.dataset.name else f"{name}: ", end="")
+            _print_table([one])
+            print()
+    columns = [["Tracker", *study.trackers]]
+    for name, one in study.comparisons.items():
+        own = {key: _cell(tracker, one.measures[0], False) for key, tracker in one.trackers.items()}
+        heading = f"{name} {one.measures[0].label}" if own else name
+        columns.append([heading, *(own.get(tracker, "-") for tracker in study.trackers)])
+    if study.trackers:
+        print("All benchmarks", *_aligned(list(map(list, zip(*columns))), texts=1), sep="\n", flush=True)
 
 
 def _print_table(comparisons: list[Comparison]) -> None:

@@ -1,0 +1,35 @@
+"""A study's page: the overview, and then each benchmark's own page."""
+
+from collections.abc import Mapping
+
+from ..figures import ExportedFigure
+from ..overview import Overview, subfolder
+from ..style import Report
+from ..tables import Table
+from ..wording import verdict
+from . import environment
+
+
+def render_overview(
+    overview: Overview,
+    tables: dict[str, Table],
+    figures: list[ExportedFigure],
+    files: Mapping[str, bytes],
+    pages: Mapping[str, bytes],
+) -> str:
+    """`pages` has the page of each benchmark that has one, by its name."""
+    benchmarks = []
+    for number, (name, comparison) in enumerate(overview.study.comparisons.items(), 1):
+        report = Report(comparison, overview.style.limited_to(comparison.trackers))
+        benchmarks.append(
+            {
+                "id": f"benchmark-{number}",
+                "name": name,
+                "folder": subfolder(name),
+                "comparison": report.comparison,
+                "verdict": verdict(report) if report.entries else ["Nothing was scored here."],
+                "page": pages.get(name, b"").decode(),
+            }
+        )
+    template = environment(files).get_template("overview.html.j2")
+    return template.render(benchmarks=benchmarks, tables=tables, figures=figures)
