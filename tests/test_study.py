@@ -154,17 +154,18 @@ def test_the_ablation_has_the_chosen_variants_and_what_was_detectable(study):
     made = table(
         study, "ablation", Style("base", ablation=["new", "a-day-only"]), columns=["day AO", "night AO"]
     )
+    assert made.header[1:5] == ["Success AUC ↑", "AO ↑"] * 2
     assert [[f"{cell.text}{cell.sign}" for cell in cells] for _, cells in made.rows] == [
-        ["0.600", "0.520", "", ""],
-        ["+0.096▲", "+0.032▲", f"{study.against('base')['new'].difference.difference:+.3f}▲", "2 of 2"],
-        ["+0.320▲", "–", f"{study.against('base')['a-day-only'].difference.difference:+.3f}▲", "1 of 2"],
+        ["0.571", "0.600", "0.495", "0.520", "", ""],
+        ["+0.114▲", "+0.096▲", "+0.038▲", "+0.032▲", "+0.076▲", "2 of 2"],
+        ["+0.305▲", "+0.320▲", "–", "–", "+0.305▲", "1 of 2"],
     ]
     detectable = next(
         one
         for one in study["night"].against("base")
         if (one.tracker, one.measure) == ("new", "average_overlap")
     )
-    assert 0 < float(made.footer[0][1][1]) < detectable.detectable  # which is corrected for one more variant
+    assert 0 < float(made.footer[0][1][3]) < detectable.detectable  # which is corrected for one more variant
 
 
 def test_the_author_chooses_rows_groups_digits_intervals_and_footnotes(study):
@@ -337,7 +338,11 @@ def test_the_page_alone_has_the_overview_and_each_benchmarks_report(browser, rep
     night = page.frame_locator("iframe[title=night]")
     assert night.locator("h1").text_content() == "night"
     assert night.locator("#table-scores tbody th").count() == 3 and page.is_hidden("#table-main")
-    page.go_back()
+    with page.expect_download():
+        night.locator("a[download]").first.click()
+    night.locator("nav >> text=Figures").click()
+    assert night.locator("#figures:target").evaluate("() => scrollY") > 0
+    page.evaluate("history.go(-2)")
     page.wait_for_selector("#table-main")
     assert faults == []
 

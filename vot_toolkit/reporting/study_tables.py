@@ -115,9 +115,12 @@ def _csv_row(overview: Overview, name: str) -> CsvRow:
             bounds = [factor * bound for bound in score.interval] if score.interval else [None, None]
             fields[f"{column} low"], fields[f"{column} high"] = bounds
         quoted += [str(column)] if score.quoted else []
-    rates = [f"{key}: {one.rate}" for key, one in overview.study.comparisons.items() if one.rate]
-    fields |= {"rate": "; ".join(rates)} if rates else {}
-    return fields | ({"quoted": "; ".join(quoted)} if overview.layout.quoted else {})
+    return fields | _rates(overview) | ({"quoted": "; ".join(quoted)} if overview.layout.quoted else {})
+
+
+def _rates(overview: Overview) -> CsvRow:
+    rates = [f"{name}: {one.rate}" for name, one in overview.study.comparisons.items() if one.rate]
+    return {"rate": "; ".join(rates)} if rates else {}
 
 
 def _ablation(overview: Overview) -> Table | None:
@@ -130,8 +133,13 @@ def _ablation(overview: Overview) -> Table | None:
         for name in dict.fromkeys(study.trackers if style.ablation is None else style.ablation)
         if name != baseline and any(name in one.trackers for one in held.values())
     ]
-    chosen = [c for c in overview.columns if isinstance(c, ScoreColumn) and c.benchmark in held]
-    columns = chosen if overview.layout.columns else [overview.known.all_of(name)[0] for name in held]
+    rankings = [overview.known.all_of(name)[0] for name in held]
+    chosen = [c for c in overview.columns if isinstance(c, ScoreColumn) and overview.layout.columns]
+    columns = [
+        column
+        for ranking in rankings
+        for column in dict.fromkeys([ranking, *(c for c in chosen if c.benchmark == ranking.benchmark)])
+    ]
     pairs = {
         (benchmark, one.tracker, one.measure): one
         for benchmark, comparison in held.items()
@@ -167,13 +175,13 @@ def _ablation(overview: Overview) -> Table | None:
     caption = sentences(
         f"Differences from {labels[0].label}, whose own scores are in the first row.",
         in_percent(measures),
-        "Overall is the mean difference in the benchmarks' ranking measures, on those that both trackers "
-        "have with enough videos.",
+        "Overall is the mean of the differences in each benchmark's first column, where both trackers have "
+        "scores on enough videos.",
         "Brackets are 95% intervals." if style.intervals else "",
         LEGEND.format("variants"),
         DETECTABLE,
         explain_marks(labels, style),
-        _provenance(overview, [overview.known.all_of(name)[0] for name in held], ranked=False),
+        _provenance(overview, rankings, ranked=False),
     )
     return Table(
         "ablation",
@@ -182,7 +190,7 @@ def _ablation(overview: Overview) -> Table | None:
         [*labels],
         cells,
         [
-            {"tracker": label, "other": labels[0]} | column[row]
+            {"tracker": label, "other": labels[0]} | column[row] | _rates(overview)
             for row, label in enumerate(labels[1:])
             for column in changes
         ],
