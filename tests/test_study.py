@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +21,11 @@ from vot_toolkit.cli import main
 from vot_toolkit.configuration import read_experiment_file
 from vot_toolkit.console import Console
 from vot_toolkit.options import ReportArguments
-from vot_toolkit.reporting import Layout, Overview, Style
 from vot_toolkit.reporting.latex import latex_table
+from vot_toolkit.reporting.overview import Layout, Overview
 from vot_toolkit.reporting.plain import markdown_table
 from vot_toolkit.reporting.study_tables import study_tables
-from vot_toolkit.reporting.style import Report
+from vot_toolkit.reporting.style import Report, Style
 from vot_toolkit.reporting.tables import tables
 from vot_toolkit.tracker_entries import tracker_specs
 
@@ -183,6 +184,13 @@ def test_the_author_chooses_rows_groups_digits_intervals_and_footnotes(study):
     for wrong, message in [({"rows": ["nwe"]}, "tracker 'nwe'"), ({"columns": ["dya"]}, "column 'dya'")]:
         with pytest.raises(InputError, match=message):
             table(study, **wrong)
+
+
+def test_one_dataset_with_quoted_figures_has_a_main_table_and_its_usual_scores(study, root, tmp_path):
+    page = vot_toolkit.report(replace(study["night"]), out=tmp_path, quoted=root / "quoted.csv").report
+    assert 'id="table-main"' in page.read_text("utf-8")
+    assert rows_of(tmp_path / "tables/main.csv")[1]["GOT-10k AO"] == "0.701"
+    assert "trackers" in json.loads((tmp_path / "scores.json").read_bytes())
 
 
 def test_a_part_of_a_benchmark_is_not_ranked_against_quoted_scores(root):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from .analysis import Comparison, Study
-from .arguments import PathLike, only, with_defaults
+from .arguments import PathLike, is_experiment_file, only, with_defaults
 from .dataset_entries import open_benchmarks
 from .datasets import Dataset
 from .errors import InputError, listing
@@ -29,7 +29,8 @@ from .scoring import score_benchmark, score_study
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from .reporting import Layout, Style
+    from .reporting.overview import Layout
+    from .reporting.style import Style
 
 Datasets = list[Any] | tuple[Any, ...]
 """Several datasets. Each is a path, a `Dataset`, or a mapping with the keys of a `DatasetEntry`."""
@@ -77,15 +78,13 @@ def score(
 
 def _gathered(declared: type, dataset: Any, results: Any, trackers: Any, options: dict[str, Any]) -> Any:
     """A value for each of the declared options, from a call and from the experiment file that it may name."""
-    from .configuration import is_experiment_file, read_experiment_file
-
     names = [trackers] if isinstance(trackers, str) else list(trackers or ())
     given = {key: value for key, value in (("results", results), ("trackers", names)) if value} | options
-    path = dataset[0] if isinstance(dataset, list | tuple) and len(dataset) == 1 else dataset
-    from_file = (
-        read_experiment_file(Path(path), declared) if is_experiment_file(path) else {"dataset": dataset}
-    )
-    return with_defaults(declared, from_file | given)
+    if not is_experiment_file(dataset):
+        return with_defaults(declared, {"dataset": dataset} | given)
+    from .configuration import read_experiment_file
+
+    return with_defaults(declared, read_experiment_file(Path(dataset), declared) | given)
 
 
 def _score(chosen: ScoreArguments) -> Comparison | list[Comparison] | Study:
@@ -130,7 +129,8 @@ def report(
 
     The scores are returned, with the page's path in `.report`.
     """
-    from .reporting import Layout, Style
+    from .reporting.overview import Layout
+    from .reporting.style import Style
 
     chosen = _gathered(ReportArguments, dataset, results, trackers, options)
     style, layout = Style.from_options(chosen), Layout.from_options(chosen)
@@ -157,7 +157,7 @@ def _write(
     trackers: Iterable[str] = (),
     workers: int = 1,
 ) -> None:
-    from .reporting import write_report
+    from .reporting.folder import write_report
 
     if isinstance(scored, Study):
         name = "+".join(scored.comparisons)[:_LONGEST_FOLDER]
@@ -203,7 +203,8 @@ def evaluate(
     """
     from .configuration import choose_options
     from .evaluation import plan_tasks, run_and_score
-    from .reporting import Layout, Overview, Style
+    from .reporting.overview import Layout, Overview
+    from .reporting.style import Style
     from .tracker_entries import tracker_specs
 
     chosen = choose_options(dataset, trackers, options, EvaluateArguments)

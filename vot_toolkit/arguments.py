@@ -76,6 +76,10 @@ def refuse_unknown(noun: str, names: Iterable[str], valid: Iterable[str]) -> Non
     refuse([str(unknown(noun, name, valid)) for name in names if name not in valid])
 
 
+def is_experiment_file(dataset: object) -> bool:
+    return isinstance(dataset, str | os.PathLike) and os.fspath(dataset).lower().endswith((".yaml", ".yml"))
+
+
 def readable(text: str) -> str:
     """Make text encodable. Outside a UTF-8 locale, a file's name holds bytes that nothing can encode."""
     return text.encode(errors="surrogateescape").decode(errors="replace")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .arguments import only, split_names, with_defaults
+from .arguments import is_experiment_file, only, split_names, with_defaults
 from .errors import InputError
 from .options import EvaluateArguments, FileKeys, TuneArguments
 from .regions import read_text
@@ -26,17 +26,11 @@ def choose_options(dataset: Any, trackers: Any, options: Mapping[str, Any], decl
     if is_experiment_file(dataset):
         given = read_experiment_file(Path(given.pop("dataset")), declared) | given
     given |= options
-    if isinstance(listed := given.get("dataset"), list | tuple) and len(listed) == 1:
-        given["dataset"] = listed[0]
     if workspace := find_workspace(given.get("dataset")):
         given = {"results": workspace.results, "preset": workspace.preset} | given
         given |= {"dataset": workspace.sequences, "trackers": workspace.trackers(given.get("trackers"))}
     given = checked_options(given, declared, "option")
     return with_defaults(declared, given)
-
-
-def is_experiment_file(dataset: object) -> bool:
-    return isinstance(dataset, str | os.PathLike) and Path(dataset).suffix.lower() in (".yaml", ".yml")
 
 
 def read_experiment_file(path: Path, declared: type = EvaluateArguments) -> dict[str, Any]:

@@ -21,7 +21,7 @@ def score_benchmark(benchmark: Benchmark, trackers: list[str], options: ScoreOpt
     return compare(
         benchmark.dataset,
         benchmark.results,
-        benchmark.trackers or trackers,
+        trackers or benchmark.trackers,
         *wanted_runs(protocol, options["realtime"]),
         benchmark.convention,
         options["common_sequences"],
@@ -39,7 +39,7 @@ def score_study(benchmarks: list[Benchmark], trackers: list[str], options: Score
     if any(one.convention == "all" for one in benchmarks):
         raise InputError("All the conventions can be compared on one dataset at a time.")
     found = _find_all([one for one in benchmarks if not is_withheld(one.dataset)])
-    for name in trackers:
+    for name in trackers or [name for one in benchmarks if one.name in found for name in one.trackers]:
         if not any(_holds(one, name) for one in found.values()):
             raise unknown("tracker in these results", name, {t for f in found.values() for t in f.trackers})
     scored_places = {
@@ -52,8 +52,10 @@ def score_study(benchmarks: list[Benchmark], trackers: list[str], options: Score
     comparisons = {}
     for benchmark in benchmarks:
         own = found.get(benchmark.name)
-        present = [name for name in trackers if own and _holds(own, name)]
-        if own and (present or not trackers):
+        wanted = trackers or benchmark.trackers
+        allowed = [name for name in wanted if name in (benchmark.trackers or wanted)]
+        present = [name for name in allowed if own and _holds(own, name)]
+        if own and (present or not wanted):
             comparison = score_benchmark(benchmark, present, options)[0]
             elsewhere = [
                 own.unscored.get(place.rstrip("/"))

@@ -14,6 +14,8 @@ class ExperimentFile(TypedDict, total=False):
 
 def with_file(declared: type, experiment: str | None = None, **given: Any) -> dict[str, Any]:
     """The experiment file's options, if there is one, overridden by those that were given."""
+    if experiment is None:
+        return given
     from ..configuration import read_experiment_file
 
-    return given if experiment is None else read_experiment_file(Path(experiment), declared) | given
+    return read_experiment_file(Path(experiment), declared) | given

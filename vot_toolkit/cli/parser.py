@@ -70,7 +70,7 @@ def keywords(occurrences: list[Occurrence]) -> dict[str, Any]:
     """
     datasets = [one for one in occurrences if one.keyword == "dataset" and one.declared.takes(Iterable)]
     if len(datasets) < 2:
-        return _folded(occurrences)
+        return _folded(occurrences) | {one.keyword: one.value for one in datasets}
     results = [one for one in occurrences if one.keyword == "results"]
     common, own = list[Occurrence](), list[list[Occurrence]]()
     for one in occurrences:
