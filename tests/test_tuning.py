@@ -97,3 +97,18 @@ def test_the_targets_of_one_video_are_never_split(tmp_path, tune):
     for number in (1, 2):
         write_rows(pair / f"groundtruth_rect.{number}.txt", [BOX] * 12)
     assert "share their frames" in tune(*SEARCH, "--held-out", "pair-1", status=2).stderr
+
+
+def test_a_choice_among_checkpoints_drops_those_that_fall_behind(tmp_path):
+    for number in range(13):
+        write_sequence(tmp_path / "data" / f"s{number}", 12 + number)
+    for epoch, shift in enumerate((9, 7, 1, 5, 4, 8), 1):
+        write_rows(tmp_path / f"ckpt/epoch{epoch}.txt", [shift])
+    source = SOURCE.replace("shift=9.0", "snapshot").replace("shift - 3", "float(open(snapshot).read())")
+    arguments = ["--dataset", "data", "--tracker", write_tracker(tmp_path / "t.py", source), "--no-report"]
+    done = vot_run("tune", *arguments, "--search", "snapshot=ckpt/*.txt", "--held-out", "s0", cwd=tmp_path)
+    assert "Best of 6 trials on 12 sequences: snapshot=ckpt/epoch3.txt" in done.stdout
+    outcomes = re.findall(r"Trial \d of 6 \(.*\): (dropped after|EAO)", done.stderr)
+    assert outcomes == ["dropped after"] * 2 + ["EAO"] + ["dropped after"] * 3
+    assert "5 of the trials were dropped" in done.stderr
+    assert len(trajectories(tmp_path / "results/data/tune-T/trials")) == 12 + 5 * 2

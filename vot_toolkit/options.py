@@ -167,6 +167,9 @@ class SearchOptions(TypedDict, total=False):
     measure: Annotated[
         str | None, Option("KEY", "what to improve, such as accuracy (default: what ranks trackers)")
     ]
+    prune: Annotated[
+        bool, Option(default=True, off="run every trial on all the videos, however far behind it is")
+    ]
 
 
 class TuneOptions(RunOptions, SearchOptions, total=False):

@@ -109,11 +109,11 @@ def _grid_values(key: str, given: list[Any] | str, folder: Path) -> list[tuple[A
     values: list[tuple[Any, Any]] = []
     for value in [given] if isinstance(given, str) else given:
         is_pattern = isinstance(value, str) and re.fullmatch(r"(?!.*://)(?=.*[*?])(?=.*(/|\.\w+$)).*", value)
-        values += _matches(value, folder) if is_pattern or value is given else [(value, value)]
+        values += matching_files(value, folder) if is_pattern or value is given else [(value, value)]
     return values
 
 
-def _matches(pattern: str, folder: Path) -> list[tuple[str, str]]:
+def matching_files(pattern: str, folder: Path) -> list[tuple[str, str]]:
     """The paths in natural order, each with a label that stays the same when further files appear.
 
     The label is the part of the path that the wildcards cover, less the pattern's fixed ending.

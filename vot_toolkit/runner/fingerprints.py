@@ -39,6 +39,8 @@ class Request:
     force: bool = False
     keep: bool = False
     dry_run: bool = False
+    just_replayed: bool = False
+    """The same command has replayed these trackers before, so a short replay is enough."""
 
 
 class Fingerprints:

@@ -17,8 +17,8 @@ from .pools import Pool
 
 FEWEST_FRAMES, MOST_FRAMES, SECONDS = 5, 250, 2.0
 """A replay covers as many frames as the stored run did in that time, within those bounds."""
-CLOSING_FRAMES = 10
-"""The most that the replay at the end of an evaluation covers."""
+SHORT_FRAMES = 10
+"""The most that a further replay in the same command covers."""
 _INEXACT_FRAMES = 30
 """Rounding errors grow, so later frames are compared only if these agree to the last digit."""
 _CPU_TOLERANCE, _GPU_TOLERANCE = 0.005, 0.25
@@ -42,8 +42,12 @@ class ReplayError(Exception):
 class Replays:
     """The replays of one tracker. Each is made once, however many stored runs it is compared with."""
 
-    def __init__(self, pool: Pool, fingerprints: Fingerprints, most_frames: int = MOST_FRAMES) -> None:
-        self._pool, self._fingerprints, self._most = pool, fingerprints, most_frames
+    def __init__(self, pool: Pool, fingerprints: Fingerprints, short: bool) -> None:
+        self._pool, self._fingerprints, self._most = (
+            pool,
+            fingerprints,
+            SHORT_FRAMES if short else MOST_FRAMES,
+        )
         self.outcomes: dict[tuple[str, int, int], Outcome] = {}
 
     def compare(self, job: Job, sequence: str, slot: Slot, record: Record, known: set[str] | None) -> Finding:

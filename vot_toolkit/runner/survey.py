@@ -17,7 +17,7 @@ from .fingerprints import Fingerprints, Request
 from .jobs import Job, Outcome, run_seed
 from .plan import Series
 from .pools import Pool
-from .replay import CLOSING_FRAMES, Finding, ReplayError, Replays
+from .replay import Finding, ReplayError, Replays
 from .script import ScriptCheck
 
 Targets = dict[str, tuple[Sequence, Sequence]]
@@ -63,7 +63,7 @@ class Survey:
 
     def verify(self, pool: Pool, script: ScriptCheck) -> Outcome | None:
         """Start the tracker, and settle which runs are current. Gives the outcome if it fails."""
-        replays, failure = Replays(pool, self.fingerprints), None
+        replays, failure = Replays(pool, self.fingerprints, self._request.just_replayed), None
         try:
             self._choose_version(replays)
         except ReplayError as error:
@@ -141,7 +141,7 @@ class Survey:
         if len(made) > 1 and not self.traits.reusable:
             with suppress(ReplayError):
                 if change := self._replay(
-                    Replays(pool, self.fingerprints, CLOSING_FRAMES), made[:1], False
+                    Replays(pool, self.fingerprints, short=True), made[:1], False
                 ).change:
                     for run in made:
                         self._store.set_aside(run.slot, for_good=True)

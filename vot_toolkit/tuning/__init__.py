@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 from ..analysis import Comparison, Measure
 from ..analysis.scores import ranked_measures
-from ..api import evaluate, report
-from ..arguments import PathLike, only, split_names
+from ..api import report
+from ..arguments import PathLike, only, split_names, with_defaults
 from ..configuration import choose_options
 from ..dataset_entries import open_benchmarks
 from ..datasets import Dataset
 from ..errors import InputError, lookup
-from ..evaluation import choose_settings
+from ..evaluation import choose_settings, plan_tasks, run_and_score
 from ..options import EvaluateArguments, TuneArguments, TuneOptions
 from ..plugins import Spec
 from ..results import folder_name, home_folder
 from ..results.store import dataset_folder
 from ..tracker_entries import tracker_specs
+from .race import stages
 from .search import Trial, run_search, spelled
 from .space import parse_space
 from .split import split
@@ -43,7 +44,7 @@ def tune(
     protocol: str | None = None,
     **options: "Unpack[TuneOptions]",
 ) -> Tuning:
-    """Takes the options of `evaluate`, and `search`, `trials`, `held_out` and `measure`.
+    """Takes the options of `evaluate`, and `search`, `trials`, `held_out`, `measure` and `prune`.
 
     `search` maps parameters to a list of values, or to a range such as `{"low": 0.5, "high": 4.0}`.
     """
@@ -55,7 +56,7 @@ def tune(
         raise InputError("tune takes one tracker, without a grid, and one protocol.")
     if not chosen["search"]:
         raise InputError("Give a parameter to search, such as --search window=1.5:4.0.")
-    spaces = {name: parse_space(name, given) for name, given in chosen["search"].items()}
+    spaces = {name: parse_space(name, given, spec.folder) for name, given in chosen["search"].items()}
     benchmark, *further = open_benchmarks(chosen, running=True)
     if further:
         raise InputError("tune takes one dataset.")
@@ -63,22 +64,18 @@ def tune(
     tuning_set, test_set = split(data, split_names(chosen["held_out"]), chosen["seed"])
     measure = _measure(chosen, data)
     place = Path(f"tune-{folder_name(spec.name)}")
-    results = benchmark.results / place
-    shared: dict[str, Any] = {**only(EvaluateArguments, chosen)}
-    shared |= {"report": False, "sequences": None}
+    settings: Any = with_defaults(EvaluateArguments, only(EvaluateArguments, chosen))
+    replayed: set[str] = set()
 
-    def run(specs: list[Spec], sequences: Dataset, folder: str) -> Comparison:
-        shared.update(dataset=sequences, trackers=specs, results=results / folder)
-        return evaluate(**shared)
+    def run(specs: list[Spec], sequences: Dataset, folder: str = "trials") -> Comparison:
+        part = replace(benchmark, dataset=sequences, results=benchmark.results / place / folder, trackers=[])
+        (task,) = plan_tasks(specs, part, settings)
+        task.request = replace(task.request, just_replayed=replayed >= {spec.name for spec in specs})
+        replayed.update(spec.name for spec in specs)
+        return run_and_score([task], settings)[0]
 
-    trials = run_search(
-        spec,
-        spaces,
-        chosen["trials"],
-        chosen["seed"],
-        measure,
-        lambda specs: run(specs, tuning_set, "trials"),
-    )
+    parts = stages(tuning_set, chosen["seed"]) if chosen["prune"] else [tuning_set]
+    trials = run_search(spec, spaces, chosen["trials"], chosen["seed"], measure, parts, run)
     scored = [trial for trial in trials if trial.score is not None]
     best = (max if measure.higher_is_better else min)(scored, key=lambda t: t.score or 0, default=None)
     if best is None:
@@ -94,7 +91,9 @@ def tune(
         f"{winner.name} has {spelled(best.parameters)}, the best in {measure.label} of {len(trials)} trials "
         f"on {len(tuning_set)} other sequences. Those scored here were held out.",
     )
-    if failed := len(trials) - len(scored):
+    if dropped := sum(trial.dropped for trial in trials):
+        comparison.notes.insert(1, f"{dropped} of the trials were dropped early, and have no score.")
+    if failed := len(trials) - len(scored) - dropped:
         comparison.problems.append(f"{failed} of the {len(trials)} trials gave no score.")
     if (out := chosen["report"]) and comparison.trackers:
         default = home_folder(None, "reports", dataset_folder(data)) / place

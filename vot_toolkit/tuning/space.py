@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from ..errors import InputError
+from ..tracker_entries import matching_files
 from ..validation import checked_struct
 from ..yamltext import parse_yaml
 
@@ -36,8 +38,10 @@ class Choice(Struct):
         return self.values[trial.suggest_categorical(name, range(len(self.values)))]
 
 
-def parse_space(name: str, given: Any) -> Range | Choice:
-    """From a list of values or `{low, high, log}`; or from text: `A,B,C`, `LOW:HIGH` or `LOW:HIGH:log`."""
+def parse_space(name: str, given: Any, folder: Path) -> Range | Choice:
+    """From a list or `{low, high, log}`; or from text: `A,B,C`, `LOW:HIGH`, `LOW:HIGH:log` or a glob."""
+    if isinstance(given, str) and "*" in given:
+        given = [path for path, _ in matching_files(given, folder)]
     if isinstance(given, str):
         source, ends = f"The search for {name}", re.fullmatch(r"([^,:]+):([^,:]+)(:\s*log)?", given)
         given = parse_yaml(f"[{ends[1]}, {ends[2]}]" if ends else f"[{given}]", source)
@@ -51,5 +55,6 @@ def parse_space(name: str, given: Any) -> Range | Choice:
     except InputError as error:
         raise InputError(f"The range of {name}: {error}") from None
     if not (0 if found.log else -math.inf) < found.low < found.high < math.inf:
-        raise InputError(f"The range of {name} must rise from low to high{', above 0' * found.log}.")
+        bound = ", above 0" if found.log else ""
+        raise InputError(f"The range of {name} must rise from low to high{bound}.")
     return found

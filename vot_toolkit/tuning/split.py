@@ -14,14 +14,13 @@ def split(dataset: Dataset, held_out: list[str], seed: int) -> tuple[Dataset, Da
     """
     videos = defaultdict(list)
     for sequence in sorted(dataset, key=lambda sequence: sequence.name):
-        videos[sequence.frames.location if sequence.frames is not None else sequence.name].append(
-            sequence.name
-        )
+        videos[sequence.video].append(sequence.name)
     groups = list(videos.values())
     if not held_out:
         random.Random(seed).shuffle(groups)
         held_out = [name for group in groups[len(groups) // 2 :] for name in group]
     test = dataset.select(held_out)
+    held_out = [sequence.name for sequence in test]
     if torn := [name for group in groups if 0 < len({*group} & {*held_out}) < len(group) for name in group]:
         raise InputError(f"{listing(torn)} share their frames. Hold out all of a video's targets, or none.")
     if len(test) == len(dataset):
