@@ -22,7 +22,7 @@ def real_sequences(data: Path, names: Iterable[str] = ("vot", "otb")) -> list[Se
     return [sequence for name in names for sequence in load_dataset(data / "sequences" / name)]
 
 
-def plain_copy(sequences: Iterable[Sequence], folder: Path, frames: slice = slice(None)) -> Path:
+def plain_copy(sequences: Iterable[Sequence], folder: Path, frames: slice | np.ndarray = slice(None)) -> Path:
     """The chosen frames in the one layout that every peer reads."""
     for sequence in sequences:
         chosen, place = np.arange(len(sequence))[frames], folder / sequence.name

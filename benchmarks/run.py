@@ -12,6 +12,7 @@ import quality
 import running
 import scaling
 import scoring
+import searches
 import sort_core
 import studies
 import viewer
@@ -21,7 +22,18 @@ import vot_toolkit
 
 PARTS = {
     part.__name__: part
-    for module in (agreement, intervals, studies, scoring, running, sort_core, scaling, viewer, quality)
+    for module in (
+        agreement,
+        intervals,
+        studies,
+        scoring,
+        running,
+        searches,
+        sort_core,
+        scaling,
+        viewer,
+        quality,
+    )
     for part in module.PARTS
 }
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 
 import inputs
 import numpy as np
@@ -36,12 +37,16 @@ def variants(bench: Bench) -> None:
 def _floor(bench: Bench, command: list[object], sequences: list[Sequence]) -> tuple[float, float]:
     """The least time that the command could take, and the time that it takes."""
     seconds = bench.time(command).seconds
-    tracking = sum(np.loadtxt(path).sum() for path in bench.scratch.glob("work/**/*_time.value"))
+    tracking = _tracking_time(bench)
     began = time.perf_counter()
     for sequence in sequences:
         for index in range(len(sequence)):
             sequence.image(index)
     return (time.perf_counter() - began + tracking) / os.cpu_count(), seconds
+
+
+def _tracking_time(bench: Bench) -> float:
+    return sum(np.loadtxt(path).sum() for path in bench.scratch.glob("work/**/*_time.value"))
 
 
 def trax(bench: Bench) -> None:
@@ -55,4 +60,41 @@ def trax(bench: Bench) -> None:
     bench.race({"vot-run": ours, "vot-run, reusable=true": reusing, "vot-toolkit 0.7.4": theirs})
 
 
-PARTS = [variants, trax]
+def busy(bench: Bench) -> None:
+    """A tracker that waits 5 ms a frame, as for a GPU, over 3,000 frames of 720p with one worker."""
+    (ball,) = (one for one in inputs.real_sequences(bench.data, ["vot"]) if one.size == (1280, 720))
+    for number in range(3):
+        frames = np.arange(1000) % len(ball)
+        inputs.plain_copy([replace(ball, name=f"s{number}")], bench.scratch / "long", frames)
+    command = [*evaluate(bench.scratch / "long", [f"{HERE}/waiter.py:Waiter"]), "--workers", 1]
+    ratios = []
+    for _ in range(bench.rounds):
+        seconds = bench.time([*command, "--protocol", "one-pass"]).seconds
+        ratios.append(seconds / _tracking_time(bench))
+    print(f"  {seconds:.1f} s, which is {np.median(ratios):.2f}× the tracker's own time.")
+
+
+def long_job(bench: Bench) -> None:
+    """Four variants of the 256-pixel template on five copies of the sequences, against the floor."""
+    real = inputs.real_sequences(bench.data, ["vot"])
+    sequences = [replace(one, name=f"{one.name}{copy}") for one in real for copy in range(5)]
+    specs = [f"{HERE}/matcher.py:Matcher,reach={reach},side=256" for reach in REACHES]
+    floor, seconds = _floor(
+        bench, evaluate(inputs.plain_copy(sequences, bench.scratch / "five"), specs), sequences
+    )
+    print(f"  The floor is {floor:.1f} s. vot-run: {seconds:.1f} s, {seconds / floor:.2f}×.")
+
+
+def many_runs(bench: Bench) -> None:
+    """The cost of a run of `static` on 3 frames, among 500 and among 8,000 sequences."""
+    one = inputs.real_sequences(bench.data, ["vot"])[1]
+    for count in (500, 8000):
+        copies = (replace(one, name=f"s{number}") for number in range(count))
+        dataset = inputs.plain_copy(copies, bench.scratch / str(count), slice(3))
+        timing = bench.time(evaluate(dataset, ["static"]))
+        print(
+            f"  {count:5} sequences: {1000 * timing.seconds / count:.1f} ms a run, {timing.megabytes:.0f} MB"
+        )
+
+
+PARTS = [variants, trax, busy, long_job, many_runs]
