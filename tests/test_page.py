@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from PIL import Image
 from support import BOX, write_run, write_sequence, write_tracker
 
 import vot_toolkit
@@ -173,10 +174,15 @@ def test_a_phone_cuts_nothing_off_and_gets_figures_that_it_can_read(visit, score
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     overflowing = "all => all.filter(one => one.scrollWidth > one.clientWidth).map(one => one.outerHTML)"
     assert page.locator("nav, .pair .scroll, .pair td, .pair th").evaluate_all(overflowing) == []
-    # At 300 dpi, the smallest labels of 6 points are 25 pixels high.
-    sizes = page.locator("figure img").evaluate_all(
-        "all => all.map(one => 25 * one.width / one.naturalWidth)"
-    )
+    # The smallest labels are 6 points high. A figure's shape tells which of its two files is shown.
+    sizes = []
+    for figure in page.locator("figure").all():
+        shown, name = figure.locator("img").bounding_box(), figure.get_attribute("id").removeprefix("figure-")
+        with Image.open(scored.report.parent / "figures" / f"{name}-1col.png") as one_column:
+            assert shown["height"] == pytest.approx(
+                shown["width"] * one_column.height / one_column.width, abs=2
+            )
+        sizes.append(6 * shown["width"] / 236)
     assert len(sizes) > 5 and min(sizes) > 8
 
 

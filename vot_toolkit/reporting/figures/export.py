@@ -27,7 +27,7 @@ from .trade_off import points, trade_off
 DPI = 300
 TIMELINES = 2
 _MOST_IN_ONE_COLUMN = 16
-_PREVIEW_PIXELS = 2_500_000
+_PREVIEW_PIXELS, _PHONE_ZOOM = 2_500_000, 0.7
 
 
 class Preview(NamedTuple):
@@ -89,12 +89,13 @@ def _files(
         images[columns] = pixels(figure)
         files[f"{name}-{columns}col.png"] = _encoded(images[columns], "png", dpi=(DPI, DPI), compress_level=3)
     files[f"{name}.csv"] = readable(csv_table(report, csv_rows)).encode()
-    preview, narrow = _preview(images[2 if wide else 1]), _preview(images[1]) if wide else None
+    preview, narrow = _preview(images[2 if wide else 1]), _preview(images[1], _PHONE_ZOOM) if wide else None
     return ExportedFigure(name, title, files, wide, preview, narrow)
 
 
-def _preview(image: Image.Image) -> Preview:
+def _preview(image: Image.Image, zoom: float = 1) -> Preview:
     smaller = image.reduce(math.ceil(math.sqrt(image.width * image.height / _PREVIEW_PIXELS)))
+    smaller = smaller.resize((round(zoom * smaller.width), round(zoom * smaller.height)))
     return Preview(_encoded(smaller, "webp", quality=75, method=0), *image.size)
 
 

@@ -2,8 +2,8 @@
 
 import base64
 from collections.abc import Mapping
-from functools import partial
 from importlib import resources
+from typing import Any
 
 import jinja2
 
@@ -18,11 +18,11 @@ from .downloads import embedded
 
 MOST_BYTES = 4_800_000
 """A page of this size can still be mailed."""
-_DOWNLOADS_SHARE = 0.2
+_DOWNLOADS_SHARE = 0.3
 
 
 def environment(files: Mapping[str, bytes], room: int = MOST_BYTES) -> jinja2.Environment:
-    """The templates of a page of `room` bytes. It offers the folder's `files`, by path, for download."""
+    """The templates of a page with `room` bytes to spare. It offers `files`, by path, for download."""
     templates = jinja2.Environment(
         loader=jinja2.FunctionLoader(_source),
         autoescape=True,
@@ -44,27 +44,35 @@ def render_page(
     files: Mapping[str, bytes],
     room: int = MOST_BYTES,
 ) -> str:
-    """Make the page. Pictures of failures fill it up to `room` bytes."""
-    render = partial(
-        environment(files, room).get_template("index.html.j2").render,
-        report=report,
-        comparison=report.comparison,
-        tables=tables,
-        figures={figure.name: figure for figure in figures},
-    )
-    if not report.entries:
-        return render(data=None)
-    render = partial(
-        render,
-        data=script_data(report),
-        verdict=verdict(report),
-        sentence=paper_sentence(report),
-        failure_rule=failure_rule(report),
-        failure_count=failure_count(report),
-    )
-    page = render(strips={})
-    strips = failures.strips(report, room - len(page.encode(errors="replace")))
-    return render(strips=strips) if strips else page
+    """Make the page. Downloads, and then pictures of failures, fill it up to `room` bytes."""
+    by_name = {figure.name: figure for figure in figures}
+    content: dict[str, Any] = {
+        "report": report,
+        "comparison": report.comparison,
+        "tables": tables,
+        "figures": by_name,
+    }
+    content |= _findings(report) if report.entries else {"data": None}
+
+    def render(templates: jinja2.Environment, strips: dict[str, failures.Strip]) -> tuple[str, int]:
+        """The page, and the room that it leaves."""
+        page = templates.get_template("index.html.j2").render(content, strips=strips)
+        return page, room - len(page.encode(errors="replace"))
+
+    templates = environment(files, room=render(environment({}), {})[1])
+    page, left = render(templates, {})
+    strips = failures.strips(report, left)
+    return render(templates, strips)[0] if strips else page
+
+
+def _findings(report: Report) -> dict[str, Any]:
+    return {
+        "data": script_data(report),
+        "verdict": verdict(report),
+        "sentence": paper_sentence(report),
+        "failure_rule": failure_rule(report),
+        "failure_count": failure_count(report),
+    }
 
 
 def _source(name: str) -> str:
