@@ -26,9 +26,9 @@ class Redactor:
         self._secrets = {secret for tracker in trackers for secret in privacy.secrets_in(tracker.parameters)}
         texts = (value for one in trackers for value in (one.use, *one.parameters.values()))
         self._parts = privacy.parts_to_tell_apart(text for text in texts if isinstance(text, str))
-        # A dataset's file keeps its place in the dataset, and the home folder's name is often the user's.
+        # A dataset's file keeps its place in the dataset. The other two may have any spaces in their names.
         self._folders = {one.dataset.path.absolute(): one.dataset.path.name for one in comparisons}
-        self._folders[Path.home()] = "~"
+        self._folders |= dict.fromkeys([Path.cwd(), Path.home()], "~")
 
     def text(self, text: str) -> str:
         for name, public in self._names.items():
