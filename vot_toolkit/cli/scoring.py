@@ -1,5 +1,6 @@
 """The commands that work on result files."""
 
+import gc
 import os
 import sys
 from functools import partial
@@ -21,6 +22,10 @@ def _run(
     function: str, declared: type, json: str | None = None, overlaps: str | None = None, **arguments: Any
 ) -> int:
     arguments.setdefault("workers", min(os.cpu_count() or 1, 8))
+    # The command owns its process, and these two settings save a tenth of a short one's time. Scoring makes
+    # few cycles to collect, and glibc keeps freed blocks for reuse once it has freed a larger one.
+    gc.set_threshold(100_000)
+    bytes(30 << 20)
     from .. import api
     from ..reporting.exports import scores_json, write_overlaps
 
