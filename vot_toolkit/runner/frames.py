@@ -32,6 +32,7 @@ class FrameStore:
         else:
             descriptor, self.path = tempfile.mkstemp(dir=scratch)
         self._file = open(descriptor, "r+b", buffering=0)  # noqa: SIM115
+        self._file.truncate(_HEADER)
         reuse_freed_frames()
         self.decoder = ThreadPoolExecutor(1)
         self.awaited = False

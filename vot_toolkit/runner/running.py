@@ -19,7 +19,7 @@ from .script import ScriptCheck
 from .survey import Stored, Survey
 
 _SLOW_LOADING, _SLOW_SHARE = 1.0, 1 / 3
-"""Loading is worth a remark once it has taken this many seconds, and this share of a tracker's time."""
+"""Loading is worth a remark once it has taken this many seconds, a tenth of one a run, and this share."""
 
 
 class Progress(Protocol):
@@ -164,7 +164,11 @@ def _work(
         elif not outcome.traits.reusable and loading[name] >= 0:
             loading[name], tracking[name] = loading[name] + outcome.loading, tracking[name] + outcome.seconds
             share = loading[name] / (loading[name] + tracking[name])
-            if len(made[name]) > 1 and loading[name] > _SLOW_LOADING and share > _SLOW_SHARE:
+            if (
+                len(made[name]) > 1
+                and loading[name] > max(_SLOW_LOADING, len(made[name]) / 10)
+                and share > _SLOW_SHARE
+            ):
                 loading[name] = -1
                 progress.say(
                     f"{name} spends {share:.0%} of its time on loading, which each run repeats. If its "

@@ -1,9 +1,11 @@
 """Messages and frames between two Pythons whose NumPy and standard library may be many years apart."""
 
+import mmap
+import operator
 import pickle
 import sys
 from collections import namedtuple
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,16 +23,27 @@ def receive(stream: IO[bytes]) -> Any:
     return _Unpickler(stream).load()
 
 
-def load_image(place: "tuple[str, int, tuple[int, ...], str]", file: Any = None) -> np.ndarray:
-    """A private copy of a decoded frame, from its path, offset, shape and type. Its file may be open."""
-    path, offset, shape, dtype = place
-    if file is None:
-        with open(path, "rb", buffering=0) as opened:
-            return load_image(place, opened)
-    image = np.empty(shape, dtype)
-    file.seek(offset)
-    file.readinto(image)
-    return image
+class SharedFrames:
+    """The file into which a worker decodes frames. A place in it is a path, an offset, a shape and a type."""
+
+    def __init__(self) -> None:
+        self._memory: Any = b""
+
+    def image(self, place: "tuple[str, int, tuple[int, ...], str]") -> np.ndarray:
+        """A private copy."""
+        path, offset, shape, dtype = place
+        memory = self._mapped(path, offset + np.dtype(dtype).itemsize * reduce(operator.mul, shape))
+        return np.ndarray(shape, dtype, memory, offset).copy()
+
+    def mark(self, path: str, frame: int) -> None:
+        """Say which frame the tracker is on, so that a crash or a hang can be placed."""
+        self._mapped(path, 8)[:8] = frame.to_bytes(8, "little")
+
+    def _mapped(self, path: str, size: int) -> Any:
+        if len(self._memory) < size:
+            with open(path, "r+b") as file:
+                self._memory = mmap.mmap(file.fileno(), 0)
+        return self._memory
 
 
 def reuse_freed_frames() -> None:

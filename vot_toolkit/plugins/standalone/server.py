@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import importing
-from .channel import load_image
+from .channel import SharedFrames
 from .interfaces import Adapter, VotPython, adapt, takes_frame, timed
 
 _CHANNELS = ("color", "depth", "ir", "event", "all")
@@ -25,6 +25,7 @@ class Server:
 
     def __init__(self, hooks: Any, seeding: Any) -> None:
         self._hooks, self._package, self.seed = hooks, "", seeding.seed
+        self._frames = SharedFrames()
         self._noted: "set[str]" = set()  # noqa: UP037
 
     def handle(self, method: str, *arguments: Any) -> "tuple[Any, Any]":
@@ -89,19 +90,13 @@ class Server:
         be no failure. This stops after an answer that is not such a box, or when its time is up.
         """
         replies, deadline = [], time.perf_counter() + _SECONDS_UNANSWERED
-        with open(store, "r+b", buffering=0) as file:
-            for index, places, frame, core in steps:
-                file.seek(0)
-                file.write(index.to_bytes(8, "little"))  # so that a crash or a hang can be placed
-                value, seconds = self._call("update", places, frame, store=file)
-                copy = _copy_of_box(value)
-                replies.append(({self._target: copy or value}, seconds))
-                if (
-                    not copy
-                    or time.perf_counter() > deadline
-                    or (core and not surely_overlaps(copy[0], core))
-                ):
-                    break
+        for index, places, frame, core in steps:
+            self._frames.mark(store, index)
+            value, seconds = self._call("update", places, frame)
+            copy = _copy_of_box(value)
+            replies.append(({self._target: copy or value}, seconds))
+            if not copy or time.perf_counter() > deadline or (core and not surely_overlaps(copy[0], core)):
+                break
         return replies
 
     def host(self) -> "tuple[dict[str, str], str, int]":
@@ -124,8 +119,8 @@ class Server:
     def close(self) -> None:
         getattr(vars(self).pop("_tracker", None), "close", lambda: None)()
 
-    def _call(self, name: str, places: Any, frame: Any, *arguments: Any, store: Any = None) -> Any:
-        images = {channel: place and load_image(place, store) for channel, place in places.items()}
+    def _call(self, name: str, places: Any, frame: Any, *arguments: Any) -> Any:
+        images = {channel: place and self._frames.image(place) for channel, place in places.items()}
         extra = {"frame": frame} if name in self._framed else {}
         image = images if self._by_channel else images["color"]
         return timed(getattr(self._tracker, name), image, *arguments, **extra)

@@ -5,7 +5,7 @@ from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
-from ..standalone.channel import load_image
+from ..standalone.channel import SharedFrames
 
 FORMATS = ("path", "buffer", "memory")
 """The cheapest comes first."""
@@ -16,11 +16,12 @@ class Images:
 
     def __init__(self, image_format: str, scratch: Path) -> None:
         self._format, self._scratch, self._written = image_format, scratch, 0
+        self._frames = SharedFrames()
 
     def argument(self, place: Any, path: Path | None) -> str:
         """The decoded image's `place` is given for the memory format, and where no file shows it as it is."""
         if self._format == "memory":
-            image = load_image(place)
+            image = self._frames.image(place)
             kind = "rgb" if image.ndim == 3 else f"gray{8 * image.itemsize}"
             return f"image:{image.shape[1]};{image.shape[0]};{kind};{b64encode(image.tobytes()).decode()}"
         if place or path is None or not str(path).isascii():  # the reference library reads nothing but ASCII
@@ -41,6 +42,6 @@ class Images:
             shutil.copyfile(original, path)
         else:
             path.write_bytes(
-                cv2.imencode(".png", cv2.cvtColor(load_image(place), cv2.COLOR_RGB2BGR))[1].tobytes()
+                cv2.imencode(".png", cv2.cvtColor(self._frames.image(place), cv2.COLOR_RGB2BGR))[1].tobytes()
             )
         return path
