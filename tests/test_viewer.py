@@ -104,7 +104,7 @@ def test_find_the_sequence_on_which_one_tracker_loses_most(page, address, real):
     steady, lossy = (scored[name].sequences["Jogging-1"]["success_auc"] for name in ("steady", "lossy"))
     cells = page.locator("#list tbody tr").first.locator("td").all_inner_texts()
     assert cells[2:5] == [f"−{steady - lossy:.3f}", f"{steady:.3f}", f"{lossy:.3f}"]
-    expect(page.locator("#list thead")).to_contain_text("lossy − Our own")
+    expect(page.locator("#list .second")).to_have_value("steady")
 
     page.locator("#search").fill("CROSS")
     expect(names).to_have_text(["Crossing"])
@@ -168,7 +168,7 @@ def test_watch_play_step_scrub_and_zoom(page, address, real):
     left, _, right, _ = bounds((canvas(page, unlike=close) != close).any(axis=2))
     width = vot_toolkit.load_dataset(real / "data")["Crossing"].truth[45].w
     assert (left + right) / 2 == pytest.approx(close.shape[1] / 2, abs=2)
-    assert right - left - 4 == pytest.approx(8 * width * close.shape[0] / 240, abs=2)
+    assert right - left - 5 == pytest.approx(8 * width * close.shape[0] / 240, abs=2)
 
 
 def test_jump_to_failures_and_disagreements_and_keep_the_place(page, address):

@@ -92,5 +92,5 @@ def _extent(video: Sequence) -> list[float]:
 
 def _problem(video: Sequence, readable: bool) -> str | None:
     if not readable and not (video.channels and video.frame_problem()):
-        return "There are no frames that can be read, so the canvas is blank."
+        return "No frames can be read, so the canvas is blank."
     return video.frame_problem()

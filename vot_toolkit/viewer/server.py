@@ -58,7 +58,7 @@ class Viewer:
         self.token = secrets.token_urlsafe(24)
         self.ticket: str | None = secrets.token_urlsafe(24)
         """It leads to the token once. The browser is started with it, since others can read command lines."""
-        self._catalogue, self._listed = catalogue, False
+        self._catalogue = catalogue
         self._scene = lru_cache(2)(Scene)
         results, frames = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         routes = [
@@ -86,9 +86,8 @@ class Viewer:
             await _message("Open the address that vot-run view printed.", 403)(scope, receive, send)
 
     def _list(self, query: Query) -> Response:
-        if self._listed and self._catalogue.outdated():
+        if self._catalogue.outdated():
             self._rescore()
-        self._listed = True
         return _json(self._catalogue.to_dict())
 
     def _timelines(self, query: Query) -> Response:

@@ -69,7 +69,7 @@ function headRows() {
   };
   const headings = element(
     "tr", {}, heading("", "Sequence"), heading("length", "Frames"),
-    ...(showsDifference() ? [heading("loss", pair().map((one) => one.label).join(" − "))] : []),
+    ...(showsDifference() ? [heading("loss", "Difference")] : []),
     ...scoredTrackers().map((one) => heading(`score:${one.name}`, swatch(one), one.label)),
     element("th"),
   );

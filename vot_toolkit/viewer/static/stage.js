@@ -4,7 +4,7 @@ import { TRUTH, trackerNamed } from "./catalogue.js";
 import { $, clamp, fitted } from "./page.js";
 import { place } from "./place.js";
 
-const BACKGROUND = "#16181b", BLANK = "#4a5059", GAP = 4;
+const BACKGROUND = "#16181b", BLANK = "#2c3037", GAP = 4;
 const DASHES = { "-": [], "--": [7, 4], "-.": [8, 3, 2, 3], ":": [2, 3] };
 const CHANNEL_WORDS = { color: "colour", ir: "infrared", event: "events" };
 const canvas = $("#stage canvas");
@@ -77,7 +77,7 @@ function drawShape(context, shape, placed, own) {
     ring.forEach((point, index) => (index ? path.lineTo(...placed(point)) : path.moveTo(...placed(point))));
     path.closePath();
   }
-  const width = (own ? (look.highlighted ? 3 : 2) : 1) * devicePixelRatio;
+  const width = (own ? (look.highlighted ? 3.5 : 2.5) : 1.25) * devicePixelRatio;
   context.lineJoin = "round";
   context.setLineDash(DASHES[look.dashes].map((length) => length * devicePixelRatio));
   for (const [strokeStyle, lineWidth] of [[`${look.halo}70`, width + 1.5 * devicePixelRatio], [look.colour, width]]) {

@@ -13,9 +13,9 @@ let length = 1;
 export function drawTimelines(scene, seek) {
   length = scene.length;
   // The room never shrinks within a sequence, so the picture keeps still while trackers are switched on and off.
-  $("#timelines").style.minHeight = `min(${$("#timelines").getBoundingClientRect().height}px, 34vh)`;
+  $("#timelines").style.minHeight = `min(${$("#timelines").getBoundingClientRect().height}px, 38vh)`;
   const stretches = [
-    [`${pair().map((one) => one.label).join(" ≠ ")}`, scene.disagreements, DISAGREEMENT],
+    [pair().map((one) => one.label).join(" ≠ "), scene.disagreements, DISAGREEMENT],
     ["Target absent", scene.absent, "#1a1a1a"],
     ["Not annotated", scene.unknown, STRETCH],
     ...scene.tags.map((tag) => [...tag, STRETCH]),
@@ -31,6 +31,7 @@ export function drawTimelines(scene, seek) {
     }),
   ];
   const canvases = rows.map(({ className, failures }) => pointable(element("canvas", { className }), failures, seek));
+  slider.style.setProperty("--frames", length);
   Object.assign(slider, { max: length - 1, oninput: () => seek(slider.valueAsNumber) });
   $("#rows").replaceChildren(
     element("span"), slider,
