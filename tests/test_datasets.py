@@ -216,17 +216,22 @@ def test_a_video_gives_the_same_frames_in_any_order_in_bounded_memory(tmp_path, 
     assert peak < 40 * frame_bytes
 
 
-@pytest.mark.parametrize(("name", "codec"), [("clip.mp4", "libx264"), ("clip.mpg", "mpeg2video")])
-def test_seeking_among_frames_that_are_stored_out_of_order(tmp_path, name, codec):
+@pytest.mark.parametrize("reader", [video.VideoFile, video.SeekingVideo])
+@pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv", "clip.avi", "clip.mpg"])
+def test_seeking_among_frames_that_are_stored_out_of_order(tmp_path, name, reader):
+    codec = "mpeg2video" if name == "clip.mpg" else "libx264"
     with av.open(str(tmp_path / name), "w") as container:
-        stream = container.add_stream(codec, 30, {"g": "12", "bf": "2", "video_size": "96x80"})
+        stream = container.add_stream(
+            codec, 30, {"g": "12", "bf": "2", "b_strategy": "0", "video_size": "96x80"}
+        )
         for index in range(60):
             image = cv2.putText(np.zeros((80, 96, 3), np.uint8), str(index), (9, 50), 0, 1, (255, 99, 0), 2)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="rgb24")))
         container.mux(stream.encode())
     frames = video.VideoFile(tmp_path / name)
     expected = [zlib.crc32(frames.read(index)) for index in range(len(frames))]
-    order = np.random.RandomState(1).permutation(60).tolist()
+    order = [*np.random.RandomState(1).permutation(60).tolist(), *range(0, 60, 5), *range(59, -1, -1)]
+    frames = reader(tmp_path / name)
     assert len(set(expected)) == 60
     assert [zlib.crc32(frames.read(index)) for index in order] == [expected[index] for index in order]
 

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import shlex
 import shutil
 import socket
 import sys
@@ -121,6 +122,31 @@ def test_a_scene_has_the_chosen_runs_overlaps_and_states(server):
     assert frames[1]["shapes"][0][1]["rings"] == [[[30, 20], [50, 20], [50, 40], [30, 40]]]
     half, torn = ask(server.address, "scene", run=2, **query)["tracks"]
     assert half["overlaps"][1] == 1000 and torn["message"] == "It has no run 2 on this sequence, only 1."
+
+
+def test_the_render_command_keeps_the_run_and_the_colours(server, root):
+    marks = [{"sequence": "a", "frame": frame, "run": 2} for frame in (9, 4)]
+    assert shlex.split(ask(server.address, "command", marks=marks, trackers=["half"], columns=1)) == [
+        *("vot-run", "render", "--dataset", str(root / "data"), "--results", str(root / "results")),
+        *shlex.split("--protocol reset --tracker half --colour 'half=#D55E00' --sequence a:4,9@2"),
+        *shlex.split("--columns 1 --out filmstrip.pdf"),
+    ]
+    assert get(server.address, "filmstrip", marks=marks, trackers=[])[0] == 422
+
+
+def test_a_target_that_enters_late_is_shown_on_its_own_frames(tmp_path):
+    folder = write_sequence(tmp_path / "data/walk", 40)
+    (folder / "groundtruth.txt").unlink()
+    (folder / "color").rename(folder / "img1")
+    rows = [
+        (frame + 1, key, frame, key, 9, 9) for key, first in ((1, 0), (2, 25)) for frame in range(first, 40)
+    ]
+    write_rows(folder / "gt/gt.txt", rows)
+    with viewing("--dataset", tmp_path / "data", cwd=tmp_path) as server:
+        (frame,) = ask(server.address, "shapes", sequence="walk-2", frame=3)
+        _, body = get(server.address, "picture", sequence="walk-2", channel="color", frame=3)
+    assert {one["target"]: one["rings"][0][0] for one in frame["shapes"][0]} == {"1": [28, 1], "2": [28, 2]}
+    assert cv2.imdecode(np.frombuffer(body, np.uint8), cv2.IMREAD_COLOR).mean() == pytest.approx(28, abs=0.6)
 
 
 def test_a_damaged_frame_is_a_message_and_the_next_is_served(server):

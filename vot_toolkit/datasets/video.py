@@ -25,6 +25,8 @@ class _Index(NamedTuple):
     length: int
     keys: dict[int, int]
     """The number of each key frame that can be sought, by its time stamp."""
+    stamps: np.ndarray
+    """Each frame's time stamp, if they rise throughout; else it is empty."""
 
 
 class VideoFile:
@@ -93,7 +95,12 @@ class VideoFile:
             frames = [(frame.pts, frame.key_frame) for frame in container.decode(video=0)]
         stamps = [stamp for stamp, _ in frames if stamp is not None]
         keys = {stamp: number for number, (stamp, key) in enumerate(frames) if key and stamp is not None}
-        return _Index(len(frames), keys if len(set(stamps)) == len(stamps) else {})
+        rising = len(stamps) == len(frames) and (np.diff(stamps) > 0).all()
+        return _Index(
+            len(frames),
+            keys if len(set(stamps)) == len(stamps) else {},
+            np.array(stamps if rising else [], np.int64),
+        )
 
     def _decode(self, index: int) -> np.ndarray:
         passes_key = index > self._decoded + 1 and any(
@@ -116,13 +123,21 @@ class VideoFile:
         for stamp in earlier[: -_SEEK_ATTEMPTS - 1 : -1]:
             with self._open() as container:
                 container.seek(stamp, stream=container.streams.video[0])
-                frames = dropwhile(lambda frame: not frame.key_frame, container.decode(video=0))
+                frames = dropwhile(lambda frame: not frame.key_frame, self._decoding(container))
                 landed = next(frames, None)
                 if landed is not None and landed.pts in earlier:
-                    yield from enumerate(chain([landed], frames), keys[landed.pts])
+                    yield from self._numbered(chain([landed], frames), keys[landed.pts])
                     return
         with self._open() as container:
-            yield from enumerate(container.decode(video=0))
+            yield from self._numbered(self._decoding(container), 0)
+
+    def _decoding(self, container: "av.container.InputContainer") -> Iterator["av.VideoFrame"]:
+        return container.decode(video=0)
+
+    def _numbered(
+        self, frames: Iterator["av.VideoFrame"], first: int
+    ) -> Iterator[tuple[int, "av.VideoFrame"]]:
+        return enumerate(frames, first)
 
     @contextmanager
     def _open(self) -> Iterator["av.container.InputContainer"]:
@@ -138,6 +153,38 @@ class VideoFile:
                 f"{self.location} is not a video that can be read ({error.strerror}). Replace it, or extract "
                 "its frames."
             ) from None
+
+
+class SeekingVideo(VideoFile):
+    """A video for a person to jump about in. It decodes with threads, so its process must not fork."""
+
+    _wanted = 0
+
+    def _decode(self, index: int) -> np.ndarray:
+        self._wanted = index
+        return super()._decode(index)
+
+    def _decoding(self, container: "av.container.InputContainer") -> Iterator["av.VideoFrame"]:
+        """On the way to the wanted frame, leave out those that H.264 marks as needed by no other."""
+        stream, stamps = container.streams.video[0], self._index.stamps
+        may_skip = len(stamps) > 0 and stream.codec_context.name == "h264"
+        for packet in container.demux(stream):
+            earlier = may_skip and packet.pts is not None and packet.pts < stamps[self._wanted]
+            stream.codec_context.skip_frame = "NONREF" if earlier else "DEFAULT"
+            yield from stream.decode(packet)
+
+    def _numbered(
+        self, frames: Iterator["av.VideoFrame"], first: int
+    ) -> Iterator[tuple[int, "av.VideoFrame"]]:
+        if not len(stamps := self._index.stamps):
+            return enumerate(frames, first)
+        return ((int(stamps.searchsorted(frame.pts or 0)), frame) for frame in frames)
+
+    @contextmanager
+    def _open(self) -> Iterator["av.container.InputContainer"]:
+        with super()._open() as container:
+            container.streams.video[0].codec_context.thread_type = "AUTO"
+            yield container
 
 
 @dataclass(frozen=True)

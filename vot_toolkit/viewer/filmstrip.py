@@ -62,15 +62,21 @@ def _arguments(catalogue: Catalogue, order: Order) -> dict[str, Any]:
     inputs, selection = catalogue.inputs, catalogue.selection
     if not (selection and order.trackers and order.marks):
         raise InputError("A filmstrip needs a marked frame, and a tracker that is switched on.")
+    trackers = [catalogue.tracker(name).name for name in order.trackers]
+    colours = inputs.options["colours"]
+    if not all(tracker.complete for tracker in catalogue.trackers.values()):
+        # `render` deals the colours among the trackers that have the sequence, which may be fewer.
+        colours = {name: catalogue.appearances[name].colour for name in trackers}
     return {
         "dataset": inputs.location,
         "results": inputs.results,
         **only(SelectionOptions, inputs.options),
         "protocol": selection.protocol,
         "realtime": selection.realtime,
-        "trackers": [catalogue.tracker(name).name for name in order.trackers],
+        "trackers": trackers,
         **only(TrackerStyleOptions, inputs.options),
         "highlight": split_names(inputs.options["highlight"]),
+        "colours": colours,
         "sequence": _rows(catalogue, order),
         "zoom": order.zoom,
         "columns": order.columns,

@@ -5,7 +5,8 @@ Memory is bounded by the caches here. Like the frames themselves, this is for on
 
 from contextlib import suppress
 from copy import deepcopy
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from PIL import Image
 from ..datasets import Sequence
 from ..datasets.frames import Frames, as_colour
 from ..datasets.sequence import CHANNELS
+from ..datasets.video import SeekingVideo, VideoFile, VideoPart
 from ..errors import InputError, lookup
 
 _KEPT_PICTURES = 32
@@ -33,10 +35,11 @@ def picture(video: Sequence, channel: str, frame: int, shrink: int) -> bytes:
 def describe_channels(video: Sequence) -> dict[str, Any]:
     """The (W, H) in which the regions are given, that of each channel, and what is wrong with the frames."""
     sizes = {name: size for name in video.channels if (size := _size(video, name))}
+    problem = _for_seeking(video).frame_problem() if video.channels else None
     return {
         "size": sizes.get(next(iter(video.channels), "")) or video.stated_size or _extent(video),
         "channels": [{"name": name, "size": size} for name, size in sizes.items()],
-        "message": _problem(video, bool(sizes)),
+        "message": problem or (None if sizes else "No frames can be read, so the canvas is blank."),
     }
 
 
@@ -45,7 +48,7 @@ class _Reader:
 
     def __init__(self, frames: Frames) -> None:
         self.length = len(frames)  # before the copy, so that a video file is counted only once
-        self.frames = deepcopy(as_colour(frames))  # its decoder and buffers go when the reader does
+        self.frames = deepcopy(frames)  # its decoder and buffers go when the reader does
         self._furthest = -1
         self._encoded = lru_cache(_KEPT_PICTURES)(partial(_encode, self.frames))
 
@@ -62,7 +65,19 @@ class _Reader:
 
 @lru_cache(len(CHANNELS))
 def _reader(video: Sequence, channel: str) -> _Reader:
-    return _Reader(lookup("channel", channel, video.channels))
+    return _Reader(lookup("channel", channel, _for_seeking(video).channels))
+
+
+@cache
+def _for_seeking(video: Sequence) -> Sequence:
+    """The video with sources of frames that suit a viewer. They are kept, since counting frames is slow."""
+
+    def source(frames: Frames) -> Frames:
+        if isinstance(frames, VideoPart):
+            return replace(frames, video=SeekingVideo(frames.location))
+        return SeekingVideo(frames.location) if isinstance(frames, VideoFile) else as_colour(frames)
+
+    return replace(video, channels={name: source(frames) for name, frames in video.channels.items()})
 
 
 def _encode(frames: Frames, frame: int, shrink: int) -> bytes:
@@ -88,9 +103,3 @@ def _extent(video: Sequence) -> list[float]:
     """A canvas that holds all the ground truth, for a video of unknown size."""
     boxes = np.vstack([target.truth.boxes[target.visible] for target in video.targets.values()])
     return np.ceil(1.05 * (boxes[:, :2] + boxes[:, 2:]).max(axis=0, initial=100)).tolist()
-
-
-def _problem(video: Sequence, readable: bool) -> str | None:
-    if not readable and not (video.channels and video.frame_problem()):
-        return "No frames can be read, so the canvas is blank."
-    return video.frame_problem()
