@@ -259,3 +259,24 @@ def test_a_dataset_alone_shows_each_channel_with_its_own_truth_in_a_narrow_windo
     for panel, level, corner in ((image[top:bottom, :200], 60, 40), (image[top:bottom, 204:], 160, 100)):
         assert np.median(panel) == level
         assert bounds((panel[20:] == 255).all(axis=2))[0] == pytest.approx(corner, abs=1)
+
+
+def test_all_targets_are_drawn_and_a_repetition_can_be_chosen(page, tmp_path):
+    folder, boxes = write_sequence(tmp_path / "data/pair", 4), {"object1": BOX, "object2": (70, 50, 20, 20)}
+    (folder / "groundtruth.txt").unlink()
+    for target, (x, y, w, h) in boxes.items():
+        write_rows(folder / f"groundtruth_{target}.txt", [(x, y, w, h)] * 4)
+        for number, width in ((1, w), (2, w / 2)):
+            path = tmp_path / f"results/t/baseline/pair/pair_{target}_00{number}.txt"
+            write_rows(path, [1, *[(x, y, width, h)] * 3])
+    with viewing("--dataset", tmp_path / "data", "--results", tmp_path / "results") as server:
+        page.goto(f"{server.address}#sequence=pair_object2&frame=2")
+        expect(page.locator("#switches")).to_contain_text("1.000")
+        page.locator("#run").select_option("2")
+        expect(page.locator("#switches")).to_contain_text("0.500")
+        both = canvas(page)
+        page.locator("#all-targets").uncheck()
+        own = canvas(page, unlike=both)
+    left, _, right, _ = bounds((own != BACKGROUND).any(axis=2))
+    edges = [bounds(image[..., 2] > 150)[0] for image in (both, own)]
+    assert (np.array(edges) - left) * 100 / (right - left) == pytest.approx([20, 70], abs=0.5)

@@ -35,7 +35,7 @@ def picture(video: Sequence, channel: str, frame: int, shrink: int) -> bytes:
 def describe_channels(video: Sequence) -> dict[str, Any]:
     """The (W, H) in which the regions are given, that of each channel, and what is wrong with the frames."""
     sizes = {name: size for name in video.channels if (size := _size(video, name))}
-    problem = _for_seeking(video).frame_problem() if video.channels else None
+    problem = _for_seeking(video).frame_problem() if any(video.channels.values()) else None
     return {
         "size": sizes.get(next(iter(video.channels), "")) or video.stated_size or _extent(video),
         "channels": [{"name": name, "size": size} for name, size in sizes.items()],

@@ -55,7 +55,7 @@ class Scene:
             "length": len(sequence),
             "fps": sequence.fps,
             "prompt": sequence.prompt,
-            "target": next(iter(sequence.targets)) if self._targets[1:] else "",
+            "target": self._clip([]).labels[self._targets.index(sequence)],
             "absent": _stretches(~sequence.visible & ~unknown),
             "unknown": _stretches(unknown),
             "tags": [[name, _stretches(flags)] for name, flags in sequence.tags.items() if flags.any()],
@@ -68,9 +68,8 @@ class Scene:
 
     def frames(self, trackers: list[Tracker], frames: range) -> list[dict[str, Any]]:
         """What is drawn on each frame. `shapes` has a list per channel, or one that holds for them all."""
-        tracks = {self.catalogue.appearances[one.name]: self._track(one) for one in trackers}
         names = {appearance: readable(name) for name, appearance in self.catalogue.appearances.items()}
-        clip = Clip(self.video, {one: list(track.answers.values()) for one, track in tracks.items()}, "")
+        clip = self._clip(trackers)
         channels = range(1 + max(len(target.other_truths) for target in self._targets))
 
         def shapes(frame: int, channel: int) -> list[dict[str, Any]]:
@@ -87,11 +86,16 @@ class Scene:
         return [
             {
                 "shapes": [shapes(frame, channel) for channel in channels],
-                "states": [self._state(track, frame) for track in tracks.values()],
+                "states": [self._state(self._track(one), frame) for one in trackers],
             }
             for frame in frames
             if 0 <= frame < len(self.sequence)
         ]
+
+    def _clip(self, trackers: list[Tracker]) -> Clip:
+        appearances = self.catalogue.appearances
+        answers = {appearances[one.name]: list(self._track(one).answers.values()) for one in trackers}
+        return Clip(self.video, answers, protocol="")
 
     def _track(self, tracker: Tracker) -> _Track:
         if tracker.name not in self._tracks:

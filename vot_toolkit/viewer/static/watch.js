@@ -129,6 +129,9 @@ $("#frame").onchange = (event) => player.seek(parseInt(event.target.value) || 0)
 $("#speed").onchange = (event) => (player.speed = Number(event.target.value));
 $("#zoom").onchange = (event) => change({ zoom: Number(event.target.value) });
 $("#all-targets").onchange = (event) => change({ allTargets: event.target.checked });
-$("#run").onchange = ({ target: { value } }) => go({ run: value, ...(scene.anchored ? { frame: Number(value) } : {}) });
+$("#run").onchange = ({ target: { value } }) => {
+  player.seek(player.frame);
+  go({ run: value, frame: scene.anchored ? Number(value) : player.frame });
+};
 $("#filmstrip").onclose = showPosition;
 new ResizeObserver(() => scene && showScene(scene)).observe($("#stage"));
