@@ -50,8 +50,9 @@ def serve(catalogue: Catalogue, port: int, browser: bool | None) -> None:
         with suppress(KeyboardInterrupt):
             while not stopped.wait(0.5):  # Windows cannot interrupt an endless wait
                 pass
-        server.should_exit = server.force_exit = True
-        stopped.wait()
+        server.should_exit = True
+        with suppress(KeyboardInterrupt):
+            stopped.wait(1)
 
 
 def _listen(port: int) -> socket.socket:
