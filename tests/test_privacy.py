@@ -33,6 +33,8 @@ TRACKER = """
         (r"C:\Users\ann\w.pth or 'D:\\a\\b.pth' or \\server\share\c", "w.pth or 'b.pth' or c"),
         ("trax:/opt/bin/t file:///srv/a.json ~/b/c.py:T PATH=/a/b:/c/d", "trax:t a.json c.py:T PATH=b:d"),
         ("t,weights=%2Fhome%2Fann%2Fw.pth,size=3", "t,weights=w.pth,size=3"),
+        ("‘/home/ann/a’ </home/ann/b> 2>/home/ann/c, -I/home/ann/d", "‘a’ <b> 2>c, -Id"),
+        ("sqlite:////home/ann/a.db pwd=hunter2", "sqlite:///a.db pwd=…"),
         ("t,token=abc123: failed", "t,token=…: failed"),
         ("{'api_key': 'a b', 'size': 3} --password hunter2 x", "{'api_key': …, 'size': 3} --password … x"),
         ("https://ann:pw@host.example/w.pth?v=1&sig=abcd", "https://…@host.example/w.pth?v=1&sig=…"),

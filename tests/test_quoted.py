@@ -24,6 +24,8 @@ def scores(text):
         "tracker\tLaSOT AUC ↑\tVOT2018 EAO\nA\t**57.1**\t0.401*\nB\t\t0.440\n",
         "tracker,LaSOT,VOT2018\n,AUC,EAO\nA,57.1,0.401\nB,,0.44\n",
         ",LaSOT,,VOT2018,\ntracker,AUC,P,EAO,Venue\nA,57.1,,0.401,CVPR\nB,,,0.44,ECCV\n",
+        "Name,Model,LaSOT [14],VOT2018\\cite{vot}\n,,AUC,EAO\nA,ViT,57.1,0.401\nB,ViT,,0.44\n",
+        "tracker,LaSOT test AUC,VOT2018 [3] EAO\nA,57.1,0.401\nB,,0.44\n",
     ],
 )
 def test_every_spelling_gives_the_same_scores(text):
@@ -40,6 +42,11 @@ def test_a_measures_name_means_what_it_does_on_that_benchmark():
         *("failures_per_100", "tracked_share", "tracking_precision", "normalized_precision"),
     ]
     assert columns[-1].benchmark == "LaSOT-ext"
+
+
+def test_an_unknown_benchmark_spans_its_measures_too():
+    columns = parse_quoted("tracker,NFS,Mine,,\n,AUC,AUC,P,FPS\n", KNOWN).columns
+    assert list(map(str, columns)) == ["NfS30 AUC", "Mine AUC", "Mine P", "FPS"]
 
 
 def test_a_rate_of_failures_is_never_a_percentage():
@@ -78,6 +85,12 @@ def test_other_columns_stay_as_typed_and_give_numbers():
         ("tracker,LaSOT\nA,57.1", "names no measure"),
         ("tracker,cite\nA,a}\\input{b", "not a BibTeX key"),
         ('tracker,Venue\nA,"CVPR\nB,ECCV', "quotation marks"),
+        (
+            "tracker,,LaSOT,,,TrackingNet,\n,AUC,Pn,P,AUC,Pn,P\nA,57,58,59,80,81,82",
+            "'AUC' names no benchmark",
+        ),
+        ("tracker,LaSOT AUC,P\nA,57.1,56.9", "'P' names no benchmark"),
+        ("tracker,VOT2018 A,VOT2018 R\nA,59.7,15.3", "Write 0.153 for 15.3"),
         ("A,57.1\nB,58.0", "needs a header"),
     ],
 )

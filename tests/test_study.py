@@ -1,7 +1,10 @@
 """Several benchmarks: one job, the main table, the ablation across them and the overview page."""
 
+import base64
 import csv
+import gzip
 import json
+import re
 import runpy
 import shutil
 import subprocess
@@ -197,6 +200,54 @@ def test_a_part_of_a_benchmark_is_not_ranked_against_quoted_scores(root):
     part = vot_toolkit.score(root / "day", root / "results", sequences="day0,day1")
     made = table(vot_toolkit.Study({"day": part}), quoted=root / "quoted.csv", columns=["day AO"])
     assert not any(cell.place for cell in made.columns[0]) and "2 of 10 sequences" in made.caption
+
+
+def test_a_folder_that_is_only_named_like_a_benchmark_is_not_ranked_against_it(study, tmp_path):
+    write_rows(tmp_path / "q.csv", ["tracker,LaSOT AUC", "Old,57.1"])
+    made = table(vot_toolkit.Study({"lasot": study["day"]}), quoted=tmp_path / "q.csv", columns=["LaSOT AUC"])
+    assert not any(cell.place for cell in made.columns[0]) and "so not ranked" in made.caption
+
+
+def test_a_trade_off_plot_without_points_is_explained(study, root):
+    layout = Layout(root / "quoted.csv", rows=["same"], trade_off={"x": "GFLOPs", "y": "day AO"})
+    note = "The trade-off plot is not drawn, since no row has GFLOPs and day AO."
+    assert ("day", note) in Overview(study, Style(), layout).notes()
+
+
+def test_folders_that_are_shown_alike_are_one_tracker(root, study, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("vot_toolkit.reporting.figures.export_figures", lambda *_: [])
+    results = shutil.copytree(root / "results", tmp_path / "results")
+    (results / "new-ir").mkdir()
+    for file in (results / "new").glob("night*"):
+        file.rename(results / "new-ir" / file.name)
+    inputs = f"--dataset {root}/day --dataset {root}/night --results {results} --quoted {root}/quoted.csv"
+    choices = (
+        f"--out {tmp_path}/out --name new=Ours --name new-ir=Ours --rows new-ir --baseline base --percent"
+    )
+    assert main(["report", *inputs.split(), *choices.split()]) == 0
+    (row,) = rows_of(tmp_path / "out/tables/main.csv")
+    assert [row[key] for key in ("tracker", "day AO", "night AO", "GOT-10k AO")] == [
+        "Ours",
+        "69.6",
+        "55.2",
+        "70.1",
+    ]
+    overall = next(r for r in rows_of(tmp_path / "out/tables/ablation.csv") if r["benchmark"] == "day; night")
+    assert float(overall["difference"]) == pytest.approx(
+        study.against("base")["new"].difference.difference, 1e-5
+    )
+    assert " 69.6 " in capsys.readouterr().out
+    with pytest.raises(InputError, match="Two trackers would be shown as 'Ours'"):
+        vot_toolkit.report(study, out=tmp_path, names={"new": "Ours", "same": "Ours"})
+
+
+def test_the_benchmarks_share_the_room_on_the_overview_page(study, tmp_path, monkeypatch):
+    monkeypatch.setattr("vot_toolkit.reporting.figures.export_figures", lambda *_: [])
+    monkeypatch.setattr("vot_toolkit.reporting.page.overview.room_for_copy", lambda pages: 1000)
+    page = vot_toolkit.report(study.renamed({"same": "other"}), out=tmp_path).report.read_text("utf-8")
+    copies = [gzip.decompress(base64.b64decode(one)) for one in re.findall('data-page="(.*?)"', page)]
+    assert len(copies) == 2 and not any(b"data:text/x-tex" in copy for copy in copies)
+    assert b"data:text/x-tex" in (tmp_path / "day/index.html").read_bytes()
 
 
 def test_a_tracker_keeps_its_colour_on_every_benchmark(study):

@@ -173,7 +173,7 @@ def test_an_official_workspace_is_evaluated_and_scored_where_it_lies(tmp_path, e
     assert stored_numbers(workspace / "results", "Red") == pytest.approx(native, abs=1e-4)
     scores = json.loads(vot_run("score", "--dataset", workspace, "--json", "-").stdout)
     assert scores["trackers"]["Red"]["failures"] == 1
-    assert vot_run("pack", "--dataset", workspace, cwd=tmp_path).stdout.strip().endswith("Red-sequences.zip")
+    assert vot_run("pack", "--dataset", workspace, cwd=tmp_path).stdout.strip().endswith("Red-workspace.zip")
 
 
 ECHO = """

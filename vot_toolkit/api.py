@@ -142,6 +142,9 @@ def report(
         scored = dataset
     else:
         scored = _score(chosen)
+    if isinstance(scored, Study):
+        style = style.merging([one.trackers for one in scored.comparisons.values()])
+        scored = scored.renamed(style.merged)
     for part in scored if isinstance(scored, list) else [scored]:
         subfolder = part.convention if isinstance(scored, list) and isinstance(part, Comparison) else ""
         _write(part, chosen["out"], subfolder, style, layout, workers=chosen["workers"] or 1)
@@ -213,13 +216,15 @@ def evaluate(
     specs = tracker_specs(chosen["trackers"], Path.cwd())
     tasks = [task for benchmark in benchmarks for task in plan_tasks(specs, benchmark, chosen)]
     names, to_come = [spec.name for spec in specs], {task.name: task.unscored() for task in tasks}
+    if benchmarks[1:]:
+        style = style.merging([[spec.name for spec in task.specs] for task in tasks])
     # The author's choices are checked now, and not after hours of tracking.
     for study in [Study(to_come)] if benchmarks[1:] else map(Study.of, to_come.values()):
         Overview(study, style, layout, names)
     comparisons = run_and_score(tasks, chosen)
     out = None if isinstance(chosen["report"], bool) else chosen["report"]
     if benchmarks[1:]:
-        scored = Study(dict(zip(to_come, comparisons)))
+        scored = Study(dict(zip(to_come, comparisons))).renamed(style.merged)
         if chosen["report"] and not chosen["dry_run"] and (scored.trackers or layout.quoted):
             _write(scored, out, "", style, layout, names)
         return scored

@@ -20,15 +20,14 @@ def choose_options(dataset: Any, trackers: Any, options: Mapping[str, Any], decl
     """Check a call's arguments, and give a value for every declared option.
 
     `dataset` may be an experiment file, which the other arguments then override, or a workspace, which
-    supplies its results folder, its preset and its trackers.
+    supplies its trackers.
     """
     given = {key: value for key, value in (("dataset", dataset), ("trackers", trackers)) if value is not None}
     if is_experiment_file(dataset):
         given = read_experiment_file(Path(given.pop("dataset")), declared) | given
     given |= options
     if workspace := find_workspace(given.get("dataset")):
-        given = {"results": workspace.results, "preset": workspace.preset} | given
-        given |= {"dataset": workspace.sequences, "trackers": workspace.trackers(given.get("trackers"))}
+        given["trackers"] = workspace.trackers(given.get("trackers"))
     given = checked_options(given, declared, "option")
     return with_defaults(declared, given)
 

@@ -11,12 +11,12 @@ from msgspec import Struct, structs
 
 from .analysis.study import benchmark_name
 from .arguments import split_names
-from .datasets import Dataset, list_names, load_dataset, loose
+from .datasets import Dataset, list_names, loose
 from .errors import InputError, refuse
 from .results import folder_name, home_folder
 from .results.store import dataset_folder
 from .validation import checked_struct
-from .workspace import find_workspace
+from .workspace import open_dataset
 
 MAX_DATASETS = 100
 
@@ -62,11 +62,11 @@ def open_benchmarks(options: Mapping[str, Any], running: bool, workers: int = 1)
     """Read the one or several datasets of these options. The faults of them all are raised together."""
     entries, datasets, problems = _entries(options), [], []
     for entry in entries:
-        if workspace := find_workspace(entry.path):
-            entry.path, entry.results = workspace.sequences, entry.results or workspace.results
-            entry.preset = entry.preset or workspace.preset
         try:
-            datasets.append(load_dataset(entry.path, entry.preset, entry.sequences, workers))
+            dataset, entry.results = open_dataset(
+                entry.path, entry.results, entry.preset, sequences=entry.sequences, workers=workers
+            )
+            datasets.append(dataset)
         except InputError as error:
             if len(entries) == 1:
                 raise

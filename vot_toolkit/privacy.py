@@ -9,7 +9,7 @@ from typing import Any
 HIDDEN = "…"
 _SECRET_KEY = re.compile(
     r"passw(or)?d|passphrase|secret|credential|authorization|(api|access|private|license)[-_]?key"
-    r"|^(auth|sig|token)$|(api|access|auth|bearer|hf|hub|refresh|session)[-_]?token$",
+    r"|^(auth|pwd|sig|token)$|(api|access|auth|bearer|hf|hub|refresh|session)[-_]?token$",
     re.I,
 )
 _DOUBTFUL_KEY, _SHORTEST_DOUBTFUL = re.compile(r"(token|key|signature)$", re.I), 16
@@ -27,7 +27,7 @@ _SECRET_FORMS = re.compile(
 
 _SEPARATOR = r"(?:[/\\]+|%2F|%5C)"  # a result folder's name has the slashes of a variant's name escaped
 _ROOT = rf"(?:file://+|[A-Za-z](?::|%3A){_SEPARATOR}|~?(?:/(?!/)|%2F)|\\\\+)(?=[\w.@~$(-])"
-_BEFORE_PATH = r"""(?<![^\s'"`=(\[{,:;])"""
+_BEFORE_PATH = r"""(?:(?<![^\s'"`‘“«=(\[{,:;>|@*])|(?<=<)(?!/\w+>)|(?<=:///)|(?<=\s-[A-Z]))"""
 _FOLDER = r"""(?:[^\s/\\'",:=]+|[\w()&+-]+(?: [\w()&+-]+){1,2})"""
 _PATH = re.compile(
     rf"""(?<=['"]){_ROOT}[^'"\n]*(?=['"])"""

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -87,11 +88,18 @@ def open_inputs(
     dataset: PathLike | Dataset, results: PathLike | None, preset: str | None, **loading: Any
 ) -> tuple[Dataset, Path]:
     """Give the dataset and its results folder. A workspace that is given as the dataset supplies both."""
-    if workspace := find_workspace(dataset):
-        dataset, results = workspace.sequences, results or workspace.results
-        preset = preset or workspace.preset
-    data = load_dataset(dataset, preset, **loading)
+    data, results = open_dataset(dataset, results, preset, **loading)
     return data, home_folder(results, "results", dataset_folder(data))
+
+
+def open_dataset(
+    dataset: PathLike | Dataset, results: PathLike | None, preset: str | None, **loading: Any
+) -> tuple[Dataset, PathLike | None]:
+    """As `open_inputs`, without a default for the results. A workspace's dataset has the workspace's name."""
+    if not (workspace := find_workspace(dataset)):
+        return load_dataset(dataset, preset, **loading), results
+    data = load_dataset(workspace.sequences, preset or workspace.preset, **loading)
+    return replace(data, title=workspace.results.parent.name), results or workspace.results
 
 
 def _preset(stack: str, folder: Path) -> str | None:

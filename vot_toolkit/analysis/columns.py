@@ -28,7 +28,20 @@ _MEASURE_SPELLINGS = {
     "tracking_recall": "r re recall",
 }
 """What papers call a measure, besides its key and its label."""
-_BENCHMARK_SPELLINGS = {"otb100": "otb2015 otb15", "lasotext": "lasotextsub lasotextension"}
+_MEASURE_NAMES = {
+    *" ".join(_MEASURE_SPELLINGS.values()).split(),
+    *(key.replace("_", "") for key in _MEASURE_SPELLINGS),
+    *("a", "ao", "eao", "sr05", "sr075"),
+}
+_BENCHMARK_SPELLINGS = {
+    "otb100": "otb2015 otb15",
+    "lasotext": "lasotextsub lasotextension",
+    "nfs30": "nfs",
+    "uav123": "uav",
+}
+_REFERENCE = r"\[\d+\]|\\cite[a-z]*\{[^{}]*\}"
+_REMARK = re.compile(rf"{_REFERENCE}|(?<=[\s_(-])test(?:[ -]?set)?(?![^\W_])", re.I)
+"""What papers put after a benchmark's name without meaning another: a reference, or "test"."""
 
 
 class ScoreColumn(NamedTuple):
@@ -60,7 +73,7 @@ class ScoreColumns:
 
     def benchmark(self, text: str) -> str | None:
         """The benchmark of this name, however it is spelled."""
-        found = self._named.get(plain(text), [])
+        found = self._named.get(plain(text)) or self._named.get(plain(_REMARK.sub("", text)), [])
         if found[1:]:
             raise InputError(f"'{text.strip()}' may be {' or '.join(found)}. Write one of those.")
         return found[0] if found else None
@@ -70,12 +83,18 @@ class ScoreColumns:
         if benchmark := self.benchmark(heading):
             example = self.customary(benchmark)[0]
             raise InputError(f"The column '{heading}' names no measure. Write, for example, '{example}'.")
-        words = re.findall(r"[^\W_]+", heading)
+        words = re.findall(r"[^\W_]+", re.sub(_REFERENCE, " ", heading))
         cuts = [(words[:count], words[count:]) for count in range(min(len(words) - 1, 8), 0, -1)]
         for name, measure in [*cuts, *((second, first) for first, second in cuts[::-1])]:
             if benchmark := self.benchmark(" ".join(name)):
                 return self._column(benchmark, " ".join(measure))
         return None
+
+    def is_namesake(self, benchmark: str) -> bool:
+        """Whether a dataset only has the name of a known benchmark, and was not recognised as it."""
+        preset = self._preset(benchmark)
+        known = (one for one in self._presets.values() if not one.family)
+        return (not preset or preset.family) and any(plain(benchmark) in _spellings(one) for one in known)
 
     def customary(self, benchmark: str) -> list[ScoreColumn]:
         """The columns that the benchmark's papers have, in their order, or else its headline measures."""
@@ -111,6 +130,11 @@ class ScoreColumns:
     def _labels(self, benchmark: str) -> Mapping[str, str]:
         one, preset = self._comparisons.get(benchmark), self._preset(benchmark)
         return preset.measures if preset and not (one and one.protocol != preset.protocol) else {}
+
+
+def is_measure(heading: str) -> bool:
+    """Whether a heading, such as "AUC", names a measure and no benchmark."""
+    return plain(heading) in _MEASURE_NAMES
 
 
 def plain(text: str) -> str:

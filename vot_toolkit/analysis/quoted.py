@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from ..errors import InputError, refuse
 from ..regions import read_text
-from .columns import ScoreColumn, ScoreColumns, plain
+from .columns import ScoreColumn, ScoreColumns, is_measure, plain
 
 MAX_BYTES, MAX_COLUMNS = 1 << 20, 200
-_TRACKER = ("tracker", "trackers", "trackername", "method", "methods", "model", "name")
+_TRACKER, _LIKE_TRACKER = ("tracker", "trackers", "trackername"), ("method", "methods", "model", "name")
+_MOST_FAILURES = 5
+"""A rate of more failures than this in 100 frames was multiplied by 100, as the percentages beside it."""
 _CITATION = ("cite", "citation", "citekey", "citationkey", "bibkey", "bibtex", "bibtexkey", "key")
 _GROUP = ("group",)
 _BLANK = re.compile(r"[-–—−/?]*|#?n/?a|n\.a\.|nan|none|null", re.I)
@@ -89,6 +91,12 @@ def parse_quoted(text: str, known: ScoreColumns) -> Quoted:
         raise InputError("This is not UTF-8 text. Save it as CSV UTF-8.")
     headings, names, lines = _split(text, known)
     columns = {place: known.find(h) or h for place, h in enumerate(headings) if h and place != names}
+    # Such a column is the sign of benchmarks' names that are centred over their measures, as in print.
+    if bare := [column for column in columns.values() if isinstance(column, str) and is_measure(column)]:
+        raise InputError(
+            f"The column '{bare[0]}' names no benchmark. Write one before it, as in 'LaSOT AUC', "
+            "or in a row above, over the first of its measures."
+        )
     if twice := [column for column, count in Counter(columns.values()).items() if count > 1]:
         raise InputError(f"Two columns are '{twice[0]}'. Keep one.")
     quoted = Quoted([one for one in columns.values() if plain(str(one)) not in _CITATION + _GROUP])
@@ -128,13 +136,14 @@ def _split(text: str, known: ScoreColumns) -> tuple[list[str], int, dict[int, li
         rows = _rows(text, delimiter)
         for index, row in enumerate(rows.values()):
             spelled = [plain(cell) for cell in row if len(cell) < 20]
-            if len(row) < 2 or not (word := next((word for word in _TRACKER if word in spelled), None)):
+            words = [w for w in spelled if w in _TRACKER] + [w for w in spelled if w in _LIKE_TRACKER]
+            if len(row) < 2 or not words:
                 continue
             _rows(text, delimiter, strict=True)  # a quote that is never closed would swallow the rows below
             if (width := max(map(len, rows.values()))) > MAX_COLUMNS:
                 raise InputError(f"It has {width} columns, and the limit is {MAX_COLUMNS}.")
             table = [row + [""] * (width - len(row)) for row in rows.values()]
-            names = list(map(plain, row)).index(word)
+            names = list(map(plain, row)).index(words[0])
             headings, start = _headings(table, index, names, known)
             # A row with too few cells has lost one, and the rest may have moved under the wrong headings.
             needed = max(place for place, heading in enumerate(headings) if heading)
@@ -167,18 +176,22 @@ def _headings(table: list[list[str]], index: int, names: int, known: ScoreColumn
             upper, lower = table[top : top + 2]
             if top == index and lower[names]:
                 break
-            headings, benchmark = [], ""
-            for above, below in zip(upper, lower):
-                benchmark = (above if known.benchmark(above) else "") if above else benchmark
-                joined = f"{benchmark} {below}" if benchmark and below else f"{above} {below}".strip()
-                if benchmark and below and not above:  # a merged cell, whose end is not in the file
-                    joined = below
-                    with suppress(InputError):
-                        column = known.find(f"{benchmark} {below}")
-                        joined = f"{benchmark} {below}" if column and column.measure.key != "fps" else below
-                headings.append(joined)
+            headings, title = [], ""
+            for place, (above, below) in enumerate(zip(upper, lower)):
+                title = (above if below and place != names else "") if above else title
+                # The file does not tell where a merged cell ends.
+                spanned = not above and title and below and _is_under(title, below, known)
+                headings.append(f"{title if spanned else above} {below}".strip())
             return headings, top + 2
     return table[index], index + 1
+
+
+def _is_under(title: str, heading: str, known: ScoreColumns) -> bool:
+    """Whether the heading is one of the measures of the benchmark `title`, and no other column."""
+    with suppress(InputError):
+        if column := known.find(f"{title} {heading}"):
+            return column.measure.key != "fps"
+    return is_measure(heading)
 
 
 def _is_blank(cell: str) -> bool:
@@ -202,6 +215,12 @@ def _values(cells: list[_Typed], column: ScoreColumn, heading: str, in_percent: 
     if not column.measure.share:
         if signed := next((cell for cell in cells if cell.percent_sign or "%" in heading), None):
             raise InputError(f"Line {signed.line}: {column} is {column.measure.label}, not a percentage.")
+        top = max(cells, key=lambda cell: cell.value)
+        if column.measure.key == "failures_per_100" and top.value > _MOST_FAILURES:
+            raise InputError(
+                f"Line {top.line}: {column} counts failures in 100 frames, and is no percentage. "
+                f"Write {top.value / 100:g} for {top.text}."
+            )
         return [cell.value for cell in cells]
     if over := next((cell for cell in cells if cell.value > 100), None):
         raise InputError(f"Line {over.line}: {over.text} under {column} is over 100%.")

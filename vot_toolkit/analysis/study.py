@@ -1,8 +1,8 @@
 """Several benchmarks together."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -96,6 +96,12 @@ class Study:
             for (name, benchmarks), difference in zip(shared.items(), found)
         }
 
+    def renamed(self, names: Mapping[str, str]) -> "Study":
+        """The study with these trackers under their new names."""
+        if not names:
+            return self
+        return Study({benchmark: _renamed(one, names) for benchmark, one in self.comparisons.items()})
+
     def to_dict(self) -> dict[str, Any]:
         """The content of `scores.json`."""
         benchmarks = {name: comparison.to_dict() for name, comparison in self.comparisons.items()}
@@ -120,6 +126,15 @@ class Study:
             )
             for name, one in self.comparisons.items()
         }
+
+
+def _renamed(comparison: Comparison, names: Mapping[str, str]) -> Comparison:
+    new = {name: names.get(name, name) for name in comparison.trackers}
+    return replace(
+        comparison,
+        trackers={new[name]: replace(one, name=new[name]) for name, one in comparison.trackers.items()},
+        differences=[d._replace(tracker=new[d.tracker], other=new[d.other]) for d in comparison.differences],
+    )
 
 
 def mean_estimate(parts: list[tuple[Estimate, np.ndarray]], places: dict[str, np.ndarray]) -> Estimate:

@@ -1,26 +1,34 @@
 """What several commands print and write."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ..analysis import Comparison, Study
 
 
 def conclude(
-    scored: "Comparison | list[Comparison] | Study", table: bool = True, conventions: bool = False
+    scored: "Comparison | list[Comparison] | Study",
+    table: bool = True,
+    conventions: bool = False,
+    options: Mapping[str, Any] | None = None,
 ) -> int:
     """Print the scores, then the reports' paths, notes and problems, and return the exit status.
 
-    A list has a comparison for each protocol or, if `conventions`, for each convention.
+    A list has a comparison for each protocol or, if `conventions`, for each convention. The command's
+    `options` may choose percent and digits.
     """
     parts = scored if isinstance(scored, list) else [scored]
     if table:
+        from ..reporting.style import Style
         from ..reporting.terminal import print_scores
 
+        options = options or {}
+        style = Style(percent=bool(options.get("percent")), digits=options.get("digits"))
         for shown in [scored] if conventions else parts:
-            print_scores(shown)
+            print_scores(shown, style)
         for page in (part.report for part in parts if part.report):
             print(f"Report: {page}", flush=True)
     problems = dict.fromkeys(problem for part in parts for problem in part.problems)

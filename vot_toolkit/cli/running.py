@@ -17,7 +17,8 @@ def _demo() -> int:
 def _evaluate(**arguments: Any) -> int:
     from ..api import evaluate
 
-    return conclude(evaluate(**with_file(EvaluateArguments, **arguments)))
+    options = with_file(EvaluateArguments, **arguments)
+    return conclude(evaluate(**options), options=options)
 
 
 def _tune(**arguments: Any) -> int:

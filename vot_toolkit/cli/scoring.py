@@ -29,14 +29,15 @@ def _run(
     from .. import api
     from ..reporting.exports import scores_json, write_overlaps
 
-    scored = getattr(api, function)(**with_file(declared, **arguments))
+    options = with_file(declared, **arguments)
+    scored = getattr(api, function)(**options)
     if json == "-":
         sys.stdout.buffer.write(scores_json(scored).encode())  # UTF-8 in any locale
     elif json:
         with_folder(json).write_text(scores_json(scored), "utf-8")
     if overlaps:
         write_overlaps(scored, with_folder(overlaps))
-    return conclude(scored, table=json != "-", conventions=True)
+    return conclude(scored, table=json != "-", conventions=True, options=options)
 
 
 COMMANDS = {

@@ -26,6 +26,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     protocol: str | None = None
     """The protocol of its preset or else, if they agree, of the benchmarks that it is laid out like."""
+    title: str = ""
+    """What to call it, if it is no known benchmark, in place of its folder's name."""
 
     @classmethod
     def of_videos(cls, path: Path, videos: Iterable[Sequence]) -> "Dataset":
@@ -75,7 +77,7 @@ class Dataset:
 
     @property
     def name(self) -> str:
-        return self.preset.title if self.preset and not self.preset.family else self.path.name
+        return self.preset.title if self.preset and not self.preset.family else self.title or self.path.name
 
     @property
     def extent(self) -> str:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from .figures import ExportedFigure
 
 PAGE, MANIFEST, LOCK, SET_ASIDE = "index.html", ".report-files.json", ".report.lock", "superseded"
+COPY = ".page-for-overview.html"
+"""A benchmark's page, cut down to its share of the study's page. It is written only where that is needed."""
 _SOURCE_SUFFIXES = (".py", ".j2", ".css", ".js")
 
 
@@ -45,31 +47,31 @@ def write_report(
     """
     study = scored if isinstance(scored, Study) else Study.of(scored)
     overview = Overview(study, style, layout, expected)
-    for benchmark, note in overview.displaced_quotes():
+    for benchmark, note in overview.notes():
         if note not in study[benchmark].notes:
             study[benchmark].notes.append(note)
     if isinstance(scored, Comparison):
         return _write_comparison(scored, folder, overview, bool(layout), workers)
-    pages = {}
-    for name, comparison in study.comparisons.items():
-        if comparison.trackers or comparison.problems:
-            comparison.report = _write_comparison(
-                comparison, folder / subfolder(name), overview, False, workers
-            )
-            pages[name] = comparison.report.read_bytes()
+    pages, paged = {}, {name: one for name, one in study.comparisons.items() if one.trackers or one.problems}
+    for name, comparison in paged.items():
+        own = folder / subfolder(name)
+        comparison.report = _write_comparison(comparison, own, overview, False, workers, len(paged))
+        pages[name] = (own / COPY if (own / COPY).is_file() else comparison.report).read_bytes()
     scores = scores_json(study, shared=True)
     inputs = _digest_inputs(overview, scores, list(map(_digest, pages.values())))
     return _write(folder, inputs, lambda: _study_contents(overview, scores, pages))
 
 
 def _write_comparison(
-    comparison: Comparison, folder: Path, overview: Overview, main: bool, workers: int
+    comparison: Comparison, folder: Path, overview: Overview, main: bool, workers: int, pages: int = 0
 ) -> Path:
-    """`main` asks for the main table too."""
+    """`main` asks for the main table too. `pages` is the number of pages that a study's page must hold."""
     report = Report(comparison, overview.style.limited_to(comparison.trackers))
     scores = scores_json(comparison, shared=True)
-    inputs = _digest_inputs(overview if main else None, scores, report.style, _digest_runs(comparison))
-    return _write(folder, inputs, lambda: _contents(report, overview if main else None, scores, workers))
+    inputs = _digest_inputs(overview if main else None, scores, report.style, _digest_runs(comparison), pages)
+    return _write(
+        folder, inputs, lambda: _contents(report, overview if main else None, scores, workers, pages)
+    )
 
 
 def _write(folder: Path, inputs: str, contents: Callable[[], dict[str, bytes]]) -> Path:
@@ -83,11 +85,14 @@ def _write(folder: Path, inputs: str, contents: Callable[[], dict[str, bytes]]) 
     return folder / PAGE
 
 
-def _contents(report: Report, overview: Overview | None, scores: str, workers: int) -> dict[str, bytes]:
+def _contents(
+    report: Report, overview: Overview | None, scores: str, workers: int, pages: int
+) -> dict[str, bytes]:
     """Make the report's files, by path. The page comes last, so that a report cut short has none."""
     from .figures import export_figures, export_trade_off
     from .latex import escape
     from .page import render_page
+    from .page.overview import room_for_copy
     from .study_tables import study_tables
     from .tables import tables
     from .wording import paper_sentence
@@ -105,7 +110,10 @@ def _contents(report: Report, overview: Overview | None, scores: str, workers: i
         texts["sentence.txt"] = paper_sentence(report) + "\n"
         texts["sentence.tex"] = escape(paper_sentence(report)) + "\n"
     files = _files(figures, texts)
-    return files | {PAGE: readable(render_page(report, made, figures, files)).encode()}
+    page = readable(render_page(report, made, figures, files)).encode()
+    if pages and len(page) > (room := room_for_copy(pages)):
+        files[COPY] = readable(render_page(report, made, figures, files, room)).encode()
+    return files | {PAGE: page}
 
 
 def _study_contents(overview: Overview, scores: str, pages: dict[str, bytes]) -> dict[str, bytes]:

@@ -13,7 +13,8 @@ from ..arguments import refuse_unknown, split_names
 from ..datasets import loose
 from ..errors import InputError, lookup, unknown
 from ..results import folder_name
-from .style import Style, choose_appearances, colour_order, number
+from .speeds import IDLE_FPS
+from .style import MOST_DRAWN, Style, choose_appearances, colour_order, number
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Overview:
 
     def __init__(self, study: Study, style: Style, layout: Layout, expected: Iterable[str] = ()) -> None:
         self.study, self.layout, self.known = study, layout, ScoreColumns(study.comparisons)
-        self.measured = list(dict.fromkeys([*study.trackers, *expected]))
+        self.measured = list(dict.fromkeys([*study.trackers, *(style.merged.get(n, n) for n in expected)]))
         typed = read_quoted(layout.quoted, self.known) if layout.quoted else Quoted()
         self._aliases = _own_names(typed.rows, self.measured, style)
         self.quoted = Quoted(typed.columns, {self._aliases[name]: row for name, row in typed.rows.items()})
@@ -106,7 +107,25 @@ class Overview:
             values = {name: typed.get(name, self.measured_speed(name, column)) for name in self.rows}
         return {name: value for name, value in values.items() if value is not None}
 
-    def displaced_quotes(self) -> list[tuple[str, str]]:
+    def trade_off_points(self) -> dict[str, dict[str, float]]:
+        """The values by axis of each tracker that has them all. One that does no work has no speed."""
+        values = {axis: self.numbers(column) for axis, column in self.trade_off.items()}
+        for axis, column in self.trade_off.items():
+            if is_speed(column.label if isinstance(column, ScoreColumn) else column):
+                values[axis] = {name: fps for name, fps in values[axis].items() if fps <= IDLE_FPS}
+        names = [name for name in self.rows if values and all(name in own for own in values.values())]
+        return {name: {axis: own[name] for axis, own in values.items()} for name in names[:MOST_DRAWN]}
+
+    def notes(self) -> list[tuple[str, str]]:
+        """What the author should be told, each with the benchmark among whose notes it belongs."""
+        notes = self._displaced_quotes()
+        if self.layout.trade_off and not self.trade_off_points():
+            needed = " and ".join(map(str, self.trade_off.values()))
+            note = f"The trade-off plot is not drawn, since no row has {needed}."
+            notes.append((next(iter(self.study.comparisons)), note))
+        return notes
+
+    def _displaced_quotes(self) -> list[tuple[str, str]]:
         """A benchmark and a note for each quoted score that gives way to a different, measured one."""
         return [
             (
@@ -124,7 +143,7 @@ class Overview:
         everyone = {name: name for name in [*self.quoted.rows, *self.measured]}
 
         def resolved(names: list[str]) -> list[str]:
-            return [lookup("tracker", name, self._aliases | everyone) for name in names]
+            return [lookup("tracker", name, self._aliases | self.style.merged | everyone) for name in names]
 
         titles = {name: row.group for name, row in self.quoted.rows.items() if row.group}
         grouped = {name: title for title, names in self.layout.groups.items() for name in resolved(names)}
@@ -199,6 +218,8 @@ def is_speed(heading: str) -> bool:
 def _own_names(typed: Iterable[str], measured: list[str], style: Style) -> dict[str, str]:
     """The tracker that each quoted row belongs to: a measured one of that name or label, or else itself."""
     spellings = {name: {loose(name), loose(style.names.get(name, name))} for name in measured}
+    for own, name in style.merged.items():
+        spellings[name].add(loose(own))
     owners: dict[str, str] = {}
     for name in typed:
         alike = [name] if name in spellings else [one for one in measured if loose(name) in spellings[one]]

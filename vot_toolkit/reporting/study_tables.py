@@ -219,13 +219,14 @@ def _has_quotes(overview: Overview, column: ScoreColumn) -> bool:
 
 
 def _is_unlike_papers(overview: Overview, column: ScoreColumn) -> bool:
-    """Whether our scores are of a part of the benchmark, or of another protocol than quoted ones would be."""
+    """Whether our scores are of other sequences, or of another protocol, than quoted ones would be."""
     one = overview.study.comparisons.get(column.benchmark)
     if not (one and one.trackers):
         return False
     dataset, preset = one.dataset, one.dataset.preset
     partial = len(dataset) < max(len(dataset.all_lengths), preset.count if preset else 0)
-    return partial or one.realtime or bool(preset and preset.protocol != one.protocol)
+    other_protocol = one.realtime or bool(preset and preset.protocol != one.protocol)
+    return partial or other_protocol or overview.known.is_namesake(column.benchmark)
 
 
 def _provenance(overview: Overview, columns: list[ScoreColumn], ranked: bool = True) -> str:

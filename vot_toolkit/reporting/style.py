@@ -1,7 +1,7 @@
 """How a report presents its trackers."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PureWindowsPath
@@ -33,7 +33,7 @@ class Percentage(Measure):
 
 @dataclass(frozen=True)
 class Style:
-    """The author's choices. options.py describes each. The mappings' keys are trackers, but for `groups`."""
+    """The author's choices. options.py describes each. The mappings' keys are trackers."""
 
     baseline: str | None = None
     highlight: list[str] = field(default_factory=list)
@@ -48,6 +48,8 @@ class Style:
     """None leaves the choice to each table."""
     palette: list[str] = field(default_factory=list)
     """A study's trackers in the order of their colours, which then do not depend on who is present."""
+    merged: dict[str, str] = field(default_factory=dict)
+    """The one name of trackers that are the same under different names, by each of those."""
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Style":
@@ -75,6 +77,30 @@ class Style:
             lookup("tracker", name, scored)
         for name in [*self.highlight, *self.names, *self.colours, *self.footnotes]:
             lookup("tracker", name, scored | dict.fromkeys(quoted))
+
+    def merging(self, benchmarks: Collection[Collection[str]]) -> "Style":
+        """Make one tracker of those that are shown alike and share none of these lists of trackers."""
+        alike: dict[str, set[str]] = {}
+        everyone: set[str] = set().union(*benchmarks)
+        for name in everyone:
+            alike.setdefault(self.names.get(name, name), set()).add(name)
+        merged = {
+            name: shown
+            for shown, names in sorted(alike.items())
+            if len(names) > 1 and all(len(names.intersection(own)) < 2 for own in benchmarks)
+            if shown not in everyone - names
+            for name in sorted(names)
+        }
+        return replace(
+            self,
+            baseline=self.baseline and merged.get(self.baseline, self.baseline),
+            highlight=[merged.get(name, name) for name in self.highlight],
+            names={name: shown for name, shown in self.names.items() if name not in merged},
+            colours={merged.get(name, name): colour for name, colour in self.colours.items()},
+            footnotes={merged.get(name, name): text for name, text in self.footnotes.items()},
+            ablation=self.ablation and [merged.get(name, name) for name in self.ablation],
+            merged=merged,
+        )
 
     def limited_to(self, trackers: Container[str]) -> "Style":
         """The style without what it says of other trackers, such as those that failed to run."""

@@ -4,34 +4,38 @@ from rich.cells import cell_len
 
 from ..analysis import Comparison, Measure, Study, TrackerScores
 from ..errors import listing
+from .style import Style, number
 
 _EXTRA_COLUMNS = ("failures", "weighted_failures", "success_50", "success_75", "fps", "missed_share")
 
 
-def print_scores(scored: Comparison | list[Comparison] | Study) -> None:
+def print_scores(scored: Comparison | list[Comparison] | Study, style: Style) -> None:
     if isinstance(scored, Study):
-        _print_study(scored)
+        _print_study(scored, style)
     else:
-        _print_table(scored if isinstance(scored, list) else [scored])
+        _print_table(scored if isinstance(scored, list) else [scored], style)
 
 
-def _print_study(study: Study) -> None:
+def _print_study(study: Study, style: Style) -> None:
     """Print each benchmark's table, and then one of their ranking measures."""
     for name, one in study.comparisons.items():
         if one.trackers:
             print("" if name == one.dataset.name else f"{name}: ", end="")
-            _print_table([one])
+            _print_table([one], style)
             print()
     columns = [["Tracker", *study.trackers]]
     for name, one in study.comparisons.items():
-        own = {key: _cell(tracker, one.measures[0], False) for key, tracker in one.trackers.items()}
+        own = {
+            key: _cell(tracker, style.applied_to(one.measures[0]), False)
+            for key, tracker in one.trackers.items()
+        }
         heading = f"{name} {one.measures[0].label}" if own else name
         columns.append([heading, *(own.get(tracker, "-") for tracker in study.trackers)])
     if study.trackers:
         print("All benchmarks", *_aligned(list(map(list, zip(*columns))), texts=1), sep="\n", flush=True)
 
 
-def _print_table(comparisons: list[Comparison]) -> None:
+def _print_table(comparisons: list[Comparison], style: Style) -> None:
     """Print one table, never cut to the terminal's width. A tracker has a row for each convention."""
     first, several = comparisons[0], len(comparisons) > 1
     names = dict.fromkeys(name for one in comparisons for name in one.trackers)
@@ -43,7 +47,7 @@ def _print_table(comparisons: list[Comparison]) -> None:
         for measure in one.measures
         if measure.headline or measure in one.customary or measure.key in _EXTRA_COLUMNS
     }
-    measures = list(wanted.values())
+    measures = list(map(style.applied_to, wanted.values()))
     rows = [["Tracker", *(["Convention"] if several else []), *(measure.label for measure in measures)]]
     for name in names:
         for one in (one for one in comparisons if name in one.trackers):  # a convention may refuse its files
@@ -72,11 +76,10 @@ def _aligned(rows: list[list[str]], texts: int) -> list[str]:
 
 
 def _cell(tracker: TrackerScores, measure: Measure, interval: bool) -> str:
-    value, digits = tracker.scores.get(measure.key), measure.digits
-    text = "-" if value is None else f"{value:.{digits}f}"
+    text = number(tracker.scores.get(measure.key), measure)
     if interval and (bounds := tracker.intervals.get(measure.key)):
-        text += f" [{bounds[0]:.{digits}f}, {bounds[1]:.{digits}f}]"
-    return text
+        text += f" [{number(bounds[0], measure)}, {number(bounds[1], measure)}]"
+    return text.replace("–", "-").replace("−", "-")
 
 
 def _verdicts(comparison: Comparison) -> list[str]:

@@ -22,7 +22,7 @@ from ..timelines import by_disagreement
 from .catalogue import FigureKind, catalogue, fonts_for, timeline_plot
 from .fonts import Fonts
 from .sheet import WIDTHS, Drawing, Sheet, paper_style
-from .trade_off import points, trade_off
+from .trade_off import trade_off
 
 DPI = 300
 TIMELINES = 2
@@ -65,7 +65,7 @@ def pixels(figure: Figure, dpi: float = DPI) -> Image.Image:
 
 def export_trade_off(overview: Overview) -> list[ExportedFigure]:
     """The trade-off plot, if it has any points."""
-    if not points(overview):
+    if not overview.trade_off_points():
         return []
     texts = [one.label for one in overview.appearances.values()] + list(map(str, overview.trade_off.values()))
     fonts = Fonts([*texts, *overview.style.footnotes.values(), *overview.study.comparisons])

@@ -7,9 +7,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from ...analysis.columns import ScoreColumn
 from ...analysis.quoted import Column
-from ..overview import Overview, is_speed
-from ..speeds import IDLE_FPS
-from ..style import MOST_DRAWN, explain_marks, notation, sentences
+from ..overview import Overview
+from ..style import explain_marks, notation, sentences
 from .fonts import Fonts
 from .sheet import Drawing, FigureLayout, Margins, padded, point_style, scale
 
@@ -19,18 +18,8 @@ _WIDE_RANGE = 30
 """An axis is logarithmic if its largest value is more than this many times its smallest."""
 
 
-def points(overview: Overview) -> dict[str, dict[str, float]]:
-    """The values by axis of each tracker that has them all. One that does no work has no speed."""
-    values = {axis: overview.numbers(column) for axis, column in overview.trade_off.items()}
-    for axis, column in overview.trade_off.items():
-        if is_speed(column.label if isinstance(column, ScoreColumn) else column):
-            values[axis] = {name: fps for name, fps in values[axis].items() if fps <= IDLE_FPS}
-    names = [name for name in overview.rows if values and all(name in own for own in values.values())]
-    return {name: {axis: own[name] for axis, own in values.items()} for name in names[:MOST_DRAWN]}
-
-
 def trade_off(overview: Overview, fonts: Fonts, columns: int) -> Drawing:
-    shown, chosen = points(overview), overview.trade_off
+    shown, chosen = overview.trade_off_points(), overview.trade_off
     quoted = {
         name
         for name in shown

@@ -1,5 +1,6 @@
 """A study's page: the overview, and then each benchmark's own page."""
 
+import gzip
 from collections.abc import Mapping
 
 from ..figures import ExportedFigure
@@ -7,7 +8,15 @@ from ..overview import Overview, subfolder
 from ..style import Report
 from ..tables import Table
 from ..wording import verdict
-from . import environment
+from . import MOST_BYTES, environment
+
+_OWN_BYTES = 400_000
+"""What the overview may take for its own tables, figure and downloads."""
+
+
+def room_for_copy(pages: int) -> int:
+    """The bytes that each of this many benchmarks' pages may take, if the whole is to be mailed."""
+    return (MOST_BYTES - _OWN_BYTES) // pages
 
 
 def render_overview(
@@ -28,8 +37,8 @@ def render_overview(
                 "folder": subfolder(name),
                 "comparison": report.comparison,
                 "verdict": verdict(report) if report.entries else ["Nothing was scored here."],
-                "page": pages.get(name, b"").decode(),
+                "page": gzip.compress(pages[name], 6, mtime=0) if name in pages else b"",
             }
         )
-    template = environment(files).get_template("overview.html.j2")
+    template = environment(files, _OWN_BYTES).get_template("overview.html.j2")
     return template.render(benchmarks=benchmarks, tables=tables, figures=figures)
