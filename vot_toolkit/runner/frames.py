@@ -1,10 +1,10 @@
-"""Decoding frames ahead of the tracker, into a file in memory from which its process copies them."""
+"""Decoding frames ahead of the tracker, and handing them to its process through a file in memory."""
 
 import itertools
+import mmap
 import os
 import pickle
 import tempfile
-import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -16,14 +16,15 @@ from ..datasets.images import check_image
 from ..errors import InputError
 from ..plugins.standalone.channel import reuse_freed_frames
 
-_CHUNK_PIXELS, _CHUNK_FRAMES = 4_000_000, 32
+_CHUNK_PIXELS, _CHUNK_FRAMES = 3_000_000, 32
 """Frames are decoded and handed over in chunks of up to this size."""
-_HEADER = 8
+_HEADER = 64
 """The file's first bytes hold the number of the frame that the tracker is on."""
+_BLOCK = 64 << 20
 
 
 class FrameStore:
-    """One worker's frames. Up to a limit they stay for its next run on the same video."""
+    """One worker's frames: a few in the shared file, and those kept for its next run on the video."""
 
     def __init__(self, scratch: Path) -> None:
         if hasattr(os, "memfd_create"):
@@ -32,34 +33,53 @@ class FrameStore:
         else:
             descriptor, self.path = tempfile.mkstemp(dir=scratch)
         self._file = open(descriptor, "r+b", buffering=0)  # noqa: SIM115
-        self._file.truncate(_HEADER)
-        reuse_freed_frames()
+        self._grow(_HEADER)
+        self._blocks: list[np.ndarray] = []
         self.decoder = ThreadPoolExecutor(1)
         self.awaited = False
         """Whether the run is waiting for frames, which is no fault of the tracker's."""
+        reuse_freed_frames()
         self.clear()
 
-    def clear(self) -> None:
-        """Forget the frames. The memory is used again, which is much quicker than new memory."""
-        self.size = _HEADER
-        self.kept: dict[object, Any] = {}
-        self._slots: dict[object, tuple[int, int]] = {}
-        """The offset and size of each place that frames which are not kept take turns in."""
+    @property
+    def reached(self) -> int:
+        """The frame on which the tracker's process has last said it was."""
+        return int.from_bytes(self._memory[:8], "little")
 
-    def put(self, image: Any, slot: object) -> tuple[str, int, tuple[int, ...], str]:
+    def clear(self) -> None:
+        """Forget the frames. Their memory is used again, which is much quicker than new memory."""
+        self.kept: dict[object, np.ndarray] = {}
+        self._kept_bytes, self._end = 0, _HEADER
+        self._slots: dict[object, tuple[int, int]] = {}
+        """The offset and size of each place in the file."""
+
+    def keep(self, key: object, image: np.ndarray, limit: int) -> None:
+        """In large blocks, for which the system has cheaper pages, and unless that would pass the limit."""
+        block, offset = divmod(self._kept_bytes, _BLOCK)
+        block, offset = (block, offset) if offset + image.nbytes <= _BLOCK else (block + 1, 0)
+        if image.nbytes <= _BLOCK and (end := block * _BLOCK + offset + image.nbytes) <= limit:
+            self._blocks += [np.empty(_BLOCK, np.uint8) for _ in range(len(self._blocks), block + 1)]
+            self.kept[key], self._kept_bytes = _copy(image, self._blocks[block], offset), end
+
+    def share(self, image: np.ndarray, slot: object) -> tuple[str, int, tuple[int, ...], str]:
+        """Put an image in the file, over the last one of that slot. Gives its place."""
         offset, size = self._slots.get(slot, (0, 0))
         if size < image.nbytes:
-            offset, self.size = self.size, self.size + image.nbytes
-            if slot:
-                self._slots[slot] = offset, image.nbytes
-        self._file.seek(offset)
-        if self._file.write(np.ascontiguousarray(image).data) != image.nbytes:
-            self._file.write(b"\0")  # to learn the reason, such as a full disk
+            offset, self._end = self._end, self._end + image.nbytes
+            self._slots[slot] = offset, image.nbytes
+            if self._end > len(self._memory):
+                self._grow(2 * self._end)
+        _copy(image, self._memory, offset)
         return self.path, offset, image.shape, image.dtype.str
 
     def close(self) -> None:
         self.decoder.shutdown()
-        threading.Thread(target=self._file.close).start()  # giving the memory back takes a while
+        self._file.close()
+
+    def _grow(self, size: int) -> None:
+        self._file.seek(size - 1)
+        self._file.write(b"\0")
+        self._memory = mmap.mmap(self._file.fileno(), size)
 
 
 class RunFrames:
@@ -81,7 +101,9 @@ class RunFrames:
         self.path, self.order = store.path, order
         self._store, self._limit, self._by_file = store, limit, by_file
         self._channels = pickle.loads(pickle.dumps(channels))  # another worker may be decoding the same video
-        self._source = (first, by_file, *(f"{name} {f.location} {f.path(0)}" for name, f in channels.items()))
+        self._sources = {
+            name: f"{name} {one.location} {one.path(0)} {first}" for name, one in channels.items()
+        }
         width, height = next(iter(self._channels.values())).size()
         self._length = min(max(_CHUNK_PIXELS // (width * height), 1), _CHUNK_FRAMES)
         self._chunks: dict[int, Future[list[Any]]] = {}
@@ -91,13 +113,8 @@ class RunFrames:
         chunk, skipped = divmod(position, self._length)
         for passed in [earlier for earlier in self._chunks if earlier < chunk]:
             self._chunks.pop(passed).cancel()
-        for wanted in sorted({chunk, chunk + 1, chunk + 2} - self._chunks.keys()):
-            indices = self.order[wanted * self._length : (wanted + 1) * self._length]
-            if all((self._source, index) in self._store.kept for index in indices):
-                self._chunks[wanted] = Future()
-                self._chunks[wanted].set_result(self._decode(wanted, indices))
-            else:
-                self._chunks[wanted] = self._store.decoder.submit(self._decode, wanted, indices)
+        for wanted in sorted({chunk, chunk + 1} - self._chunks.keys()):
+            self._chunks[wanted] = self._store.decoder.submit(self._decode, wanted)
         self._store.awaited = True
         places = self._chunks[chunk].result()[skipped:]
         self._store.awaited = False
@@ -106,34 +123,35 @@ class RunFrames:
         return list(itertools.takewhile(lambda place: not isinstance(place, InputError), places))
 
     def reached(self) -> int:
-        """The frame on which the tracker's process has last said it was."""
-        with open(self.path, "rb") as file:
-            return int.from_bytes(file.read(_HEADER), "little")
+        return self._store.reached
 
     def close(self) -> None:
         for future in self._chunks.values():
             future.cancel()
         self._store.decoder.submit(int).result()  # waits for a chunk that is in the making
 
-    def _decode(self, chunk: int, indices: list[int]) -> list[Any]:
-        places, kept = [], self._store.kept
-        for number, index in enumerate(indices):
+    def _decode(self, chunk: int) -> list[Any]:
+        places: list[Any] = []
+        for number, index in enumerate(self.order[chunk * self._length : (chunk + 1) * self._length]):
             try:
                 places.append(
-                    kept.get((self._source, index)) or self._decode_frame(index, (chunk % 3, number))
+                    {name: self._place(name, index, (chunk % 2, number)) for name in self._channels}
                 )
             except InputError as error:
                 places.append(error)
         return places
 
-    def _decode_frame(self, index: int, turn: tuple[int, int]) -> dict[str, Any]:
-        keep, found = self._store.size < self._limit, dict[str, Any]()
-        for name, frames in self._channels.items():
-            if self._by_file and (path := frames.plain_path(index)):
-                check_image(path)
-                found[name] = None
-            else:
-                found[name] = self._store.put(frames.read(index), None if keep else (name, turn))
-        if keep:
-            self._store.kept[self._source, index] = found
-        return found
+    def _place(self, channel: str, index: int, turn: tuple[int, int]) -> Any:
+        frames, key = self._channels[channel], (self._sources[channel], index)
+        if self._by_file and (path := frames.plain_path(index)):
+            check_image(path)
+            return None
+        if (image := self._store.kept.get(key)) is None:
+            self._store.keep(key, image := frames.read(index), self._limit)
+        return self._store.share(image, (channel, turn))
+
+
+def _copy(image: np.ndarray, memory: Any, offset: int) -> np.ndarray:
+    copy = np.ndarray(image.shape, image.dtype, memory, offset)
+    copy[...] = image
+    return copy

@@ -86,7 +86,9 @@ class Worker:
                 instance.close()
         outcome.reads = process.reads.collect(files.paths if files else ())
         outcome.wrote = sorted(process.reads.written)
-        outcome.frames = (files.stamp, files.digest) if files and files.digest else outcome.frames
+        outcome.frames = (
+            (files.stamp, files.digest) if files and not job.most_frames and files.digest else outcome.frames
+        )
         while len(self._kept) > MOST_KEPT:
             self._close_oldest()
 

@@ -27,6 +27,11 @@ class FailureTest:
             if surely_overlaps(region, self.cores[index]):
                 return False
             left, top, right, bottom = self._bounds[index]
+            apart = max(
+                left - region.x - region.w, region.x - right, top - region.y - region.h, region.y - bottom
+            )
+            if apart > _DEPTH and surely_overlaps((0, 0, *self._size), self.cores[index]):
+                return True
             left, top = max(left, region.x, 0), max(top, region.y, 0)
             right = min(right, region.x + region.w, self._size[0])
             bottom = min(bottom, region.y + region.h, self._size[1])
