@@ -174,4 +174,4 @@ def test_accented_names_survive_an_ascii_locale(tmp_path):
     vot_run("evaluate", "--dataset", "données", "--tracker", "static,label=é", **options)
     assert "café" in (tmp_path / "reports/données/index.html").read_text("utf-8")
     assert '"café"' in vot_run("score", "--dataset", "données", "--json", "-", **options).stdout
-    vot_run("pack", "--dataset", "données", **options)
+    vot_run("pack", "--dataset", "données", "--identifier", "mine", **options)
