@@ -61,6 +61,19 @@ def test_trackingnet_from_another_toolkits_results(tmp_path):
     assert contents(archive.path) == {"-a_0.txt": "20.0,20.0,20.0,20.0\n1.5,2.0,3.0,4.0\n"}
 
 
+@pytest.mark.parametrize(("name", "format"), [("uav0000011_00000_s", None), ("own", "boxes")])
+def test_one_file_of_boxes_for_each_sequence(tmp_path, name, format):
+    write_rows(tmp_path / "data/annotations" / f"{name}.txt", [BOX] * 4)
+    rows = [1, (10, 10, 30, 10, 30, 40, 10, 40), "nan,nan,nan,nan", "m5,6,2,3,0,6"]
+    write_run(tmp_path / "results", "t", name, rows, experiment="unsupervised")
+    write_run(tmp_path / "results", "t", name, [1, *[BOX] * 3], "002", "unsupervised")
+    archive = pack(tmp_path / "data", tmp_path / "results", format=format, out=tmp_path)
+    assert archive.format == (format or "visdrone")
+    assert {file: table(text).tolist() for file, text in contents(archive.path).items()} == {
+        f"{name}.txt": [list(BOX), [10, 10, 20, 30], [0, 0, 0, 0], [5, 6, 2, 3]]
+    }
+
+
 def test_vot_anchor_runs_keep_their_direction(tmp_path):
     moving = [(10 + frame, 20, 20, 20) for frame in range(4)]
     write_rows(write_sequence(tmp_path / "data" / "a", moving) / "anchor.value", [1, 0, -1, 0])

@@ -6,9 +6,10 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from support import BOX, score_json, vot_run, write_sequence, write_tracker
+from support import BOX, score_json, vot_run, write_rows, write_sequence, write_tracker
 
 from vot_toolkit import InputError, evaluate, score
+from vot_toolkit.analysis import provenance
 from vot_toolkit.regions import Box
 
 SHIFTER = """
@@ -58,12 +59,16 @@ def test_runs_at_different_rates_are_not_ranked_together(data, results, run):
     assert score(data, results, trackers="slow").rate == "5 fps"
 
 
-def test_the_convention_of_the_runs_is_the_default_and_other_settings_are_named(data, results, run):
+def test_the_convention_of_the_runs_is_the_default_and_other_settings_are_named(data, results, run, tmp_path):
     run(convention="pysot")
     assert score(data, results).convention == "pysot"
     assert score(data, results, convention="exact").convention == "exact"
     run(label="t", convention="exact")
-    assert any("That of VOT2018 is pysot" in note for note in score(data, results, preset="vot2018").notes)
+    asked = score(data, results, preset="vot2018")
+    assert asked.convention == "pysot"
+    assert any("exact, but --preset makes pysot the default" in note for note in asked.notes)
+    write_rows(tmp_path / "config.yaml", ["stack: vot2018", "sequences: clean/data"])
+    assert [score(tmp_path, preset=preset).convention for preset in (None, "vot2018")] == ["exact", "pysot"]
     run(convention="pysot")
     run(label="u", convention="vot-python", scale_start_box=False)
     scored = score(data, results)
@@ -100,12 +105,24 @@ def test_another_datasets_frames_do_not_get_the_scores(data, results, run, tmp_p
     Image.fromarray(np.full((80, 100, 3), 200, np.uint8)).save(copy / "b/color/00000002.png")
     (problem,) = score(copy, results).problems
     assert "It was run on other frames of b" in problem
-    (data / "b/color/00000007.png").write_bytes(b"changed")
-    assert any("Frames of b have changed" in note for note in score(data, results).notes)
     for frames in copy.glob("*/color"):
         shutil.rmtree(frames)
         (frames.parent / "sequence").write_text("width=100\nheight=80\n")
     assert not score(copy, results).problems
+
+
+@pytest.mark.parametrize(("frame", "checked"), [(2, 5000), (7, 0)])
+def test_frames_changed_in_place_do_not_get_the_scores(data, results, run, monkeypatch, frame, checked):
+    """Of a large dataset, only the sampled frames are looked at."""
+    monkeypatch.setattr(provenance, "MOST_CHECKED_FRAMES", checked)
+    run()
+    path = data / f"b/color/{frame:08d}.png"
+    path.write_bytes(path.read_bytes())
+    assert not score(data, results).problems
+    Image.fromarray(np.full((80, 100, 3), 200, np.uint8)).save(path)
+    scored = score(data, results)
+    assert not scored.trackers and "It was run on other frames of b" in scored.problems[0]
+    assert list(run(keep=True).trackers) == ["t"]
 
 
 def test_a_channel_that_was_not_used_is_named(data, run):

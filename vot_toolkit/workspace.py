@@ -99,7 +99,8 @@ def open_dataset(
     if not (workspace := find_workspace(dataset)):
         return load_dataset(dataset, preset, **loading), results
     data = load_dataset(workspace.sequences, preset or workspace.preset, **loading)
-    return replace(data, title=workspace.results.parent.name), results or workspace.results
+    data = replace(data, title=workspace.results.parent.name, preset_asked=bool(preset))
+    return data, results or workspace.results
 
 
 def _preset(stack: str, folder: Path) -> str | None:

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from weakref import WeakKeyDictionary
 
 from ..datasets import Dataset, Sequence
@@ -16,6 +16,8 @@ from ..results.archives import read_bytes
 from ..results.records import mixture, parse_record
 from ..results.runs import RECORD
 from ..results.store import WRITTEN
+
+MOST_CHECKED_FRAMES = 5_000
 
 _FRAME_FILES: WeakKeyDictionary[Sequence, dict[tuple[str, ...], FrameFiles]] = WeakKeyDictionary()
 
@@ -104,10 +106,10 @@ class Provenance:
         if not self.records:
             return []
         problems = [mixture(self.records), self._lost_records()]
-        if self._other_frames and not self._other_frames[1]:
+        if name := self._other_frames():
             problems.append(
-                f"It was run on other frames of {self._other_frames[0]} than this dataset has. Evaluate it "
-                "on this dataset, or give this dataset's own --results."
+                f"It was run on other frames of {name} than this dataset has now. Evaluate it on this "
+                "dataset, or give this dataset's own --results."
             )
         if len(rates := {rate_of(record) for record in self.records}) > 1:
             problems.append(f"Its runs were made at {listing(sorted(map(str, rates)))}. Evaluate it again.")
@@ -129,10 +131,6 @@ class Provenance:
             )
         ]:
             notes.append(f"It was run on other annotations of {listing(outdated)} than these.")
-        if self._other_frames and self._other_frames[1]:
-            notes.append(
-                f"Frames of {self._other_frames[0]} have changed since it was run. Evaluate it again."
-            )
         used = dict.fromkeys(channel for record in self.records for channel in record.channels)
         offered = dict.fromkeys(channel for sequence in dataset if used for channel in sequence.channels)
         if unused := [channel for channel in offered if channel not in used]:
@@ -161,25 +159,25 @@ class Provenance:
                 )
         return None
 
-    @cached_property
-    def _other_frames(self) -> tuple[str, bool] | None:
-        """The first sequence whose run saw other frames, and whether that was in this dataset's own folder.
+    def _other_frames(self) -> str | None:
+        """The first sequence whose run saw other frames.
 
-        Frames are compared only where there is a doubt, since that may take reading them all.
+        That takes a look at the date of each frame, and reading those of a sequence whose dates differ. So
+        it is done only for a small dataset in its own place, or where there is a doubt.
         """
         dataset, root = self._dataset, self._run_set.root
+        small = sum(map(len, dataset)) <= MOST_CHECKED_FRAMES
 
         @cache
-        def is_here(path: str) -> bool | None:
-            return (root / path).samefile(dataset.path) if (root / path).exists() else None
+        def worth_a_look(path: str) -> bool:
+            return (root / path).exists() and (small or not (root / path).samefile(dataset.path))
 
         for sequence in (sequence for sequence in dataset if sequence.channels):
             for record in filter(None, self._by_sequence[sequence.name].values()):
                 if record.dataset and not record.kept:
-                    here = is_here(record.dataset_path)
-                    doubt = here is False or record.dataset != dataset.identity
+                    doubt = worth_a_look(record.dataset_path) or record.dataset != dataset.identity
                     if doubt and _saw_other_frames(record, sequence, dataset):
-                        return sequence.name, bool(here)
+                        return sequence.name
         return None
 
 

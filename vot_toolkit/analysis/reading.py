@@ -11,7 +11,7 @@ from ..privacy import secrets_in, without_secrets
 from ..protocols import PROTOCOLS, Protocol
 from ..regions import Kind, Trajectory
 from ..results import Record, Run, RunFile, RunSet
-from ..results.columns import Columns, Sample, choose_columns, starts_at_target
+from ..results.columns import Columns, Sample, choose_columns, off_target, starts_at_target
 from ..results.formats import Content
 from ..results.runs import RECORD, Shared
 from .conventions import Convention
@@ -137,6 +137,8 @@ class _RunReader:
     workers: int
     shared: Shared = field(default_factory=dict)
     timing_faults: list[InputError] = field(default_factory=list)
+    lines: list[Sample] = field(default_factory=list)
+    """The files as they were read."""
 
     def read(self, dataset: Dataset, files: list[list[RunFile]], foreign: bool) -> None:
         """Only `foreign` files, which have no record of ours, may have their columns in another form."""
@@ -166,7 +168,12 @@ class _RunReader:
         for columns in dict.fromkeys(filter(None, chosen)):
             reading.notes.append(
                 f"{chosen.count(columns)} of its {len(chosen)} files are read as {columns}, since that makes "
-                "them begin at the start box."
+                + ("them begin on the target." if columns.after_start else "them begin at the start box.")
+            )
+        if foreign and (astray := off_target(self.lines)):
+            reading.notes.append(
+                f"Its files for {listing(dict.fromkeys(astray))} do not begin on the target. Check that they "
+                "are of these sequences."
             )
         if self.timing_faults:
             reading.notes.append(f"Times that cannot be read are left out: {listing(self.timing_faults, 1)}")
@@ -174,6 +181,7 @@ class _RunReader:
     def _run(self, file: RunFile, sample: Sample) -> Run:
         sequence, protocol = sample.sequence, self.protocol
         lines = file.lines(sample.content, sequence)
+        self.lines.append(sample._replace(content=lines))
         if len(lines) != len(sample.frames):
             self._judge_length(file, lines, sample)
         if protocol.resets and not (lines.kinds == Kind.START).any():

@@ -49,7 +49,7 @@ class Selection:
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     convention: str | None = None
-    """The convention that the runs were made under, if their records agree on one."""
+    """The convention that the runs were made under, if they agree on one and no preset overrules it."""
     rate: str | None = None
     """The frame rate of real-time runs, in words, if their records state it."""
 
@@ -63,10 +63,12 @@ def select(
     found = find_results(results, dataset)
     names = [name for tracker in trackers for name in found.named(tracker)]
     asked, expected = PROTOCOLS.get(protocol or ""), PROTOCOLS.get(protocol or dataset.protocol or "")
-    held = {
-        name: {Mode(one.realtime, protocol_of(one, dataset, expected)): one for one in found.trackers[name]}
+    modes = {
+        one: Mode(one.realtime, protocol_of(one, dataset, expected))
         for name in names or found.trackers
+        for one in found.trackers[name]
     }
+    held = {name: {modes[one]: one for one in found.trackers[name]} for name in names or found.trackers}
     mode = _choose_mode(held, asked, expected, realtime, results)
     selection = Selection(mode.protocol.name, mode.realtime)
     if not names:
@@ -77,6 +79,11 @@ def select(
     for name, own in held.items():
         if run_set := mode.among(own):
             selection.run_sets[name] = run_set
+            selection.notes += [
+                f"{one.place} holds {mode} runs too, and is passed over for {run_set.place}."
+                for one in found.trackers[name]
+                if one is not run_set and modes[one] == modes[run_set]
+            ]
         else:
             selection.problems.append(f"{name} has no {mode} runs, only {listing(own)} runs.")
     _compare_settings(selection, dataset)
@@ -130,13 +137,18 @@ def _compare_settings(selection: Selection, dataset: Dataset) -> None:
     selection.convention = conventions.pop() if len(conventions) == 1 else None
     preset = dataset.preset
     if (
-        preset
-        and preset.protocol == selection.protocol
-        and selection.convention not in (None, preset.convention)
+        not preset
+        or preset.protocol != selection.protocol
+        or selection.convention in (None, preset.convention)
     ):
+        return
+    made = f"The runs were made under the convention {selection.convention}"
+    if dataset.preset_asked:
+        selection.notes.append(f"{made}, but --preset makes {preset.convention} the default.")
+        selection.convention = None
+    else:
         selection.notes.append(
-            f"The runs were made under the convention {selection.convention}, so that is the default. "
-            f"That of {preset.title} is {preset.convention}."
+            f"{made}, so that is the default. That of {preset.title} is {preset.convention}."
         )
 
 

@@ -28,6 +28,8 @@ class Dataset:
     """The protocol of its preset or else, if they agree, of the benchmarks that it is laid out like."""
     title: str = ""
     """What to call it, if it is no known benchmark, in place of its folder's name."""
+    preset_asked: bool = False
+    """The user named the preset, so its convention comes before the one that stored runs were made under."""
 
     @classmethod
     def of_videos(cls, path: Path, videos: Iterable[Sequence]) -> "Dataset":

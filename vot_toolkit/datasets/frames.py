@@ -15,6 +15,7 @@ from .video import VideoFile, is_video
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 FRAME_FOLDERS = ("color", "img", "img1", "imgs", "frames", "images")
+_NOT_FRAMES = re.compile(r"^(depth|ir|event|gt)$|mask|label|anno|truth|seg|plot|fig|result", re.I)
 LEVEL_SAMPLES = 16
 """The number of evenly spaced frames that decide how a sequence of more than 8 bits is mapped to bytes."""
 
@@ -131,7 +132,19 @@ def frame_folder(folder: Path) -> Path | None:
         with os.scandir(place) as entries:
             if any(_is_image(entry.name) for entry in entries):
                 return place
-    return places[0] if places else None
+    return places[0] if places else _only_image_folder(folder)
+
+
+def _only_image_folder(folder: Path) -> Path | None:
+    """Find frames in a folder of any other name. That takes a text file beside it, to annotate them."""
+    names = list_names(folder)
+    if not any(name.lower().endswith((".txt", ".csv", ".json")) for name in names):
+        return None
+    places = [folder / name for name in names if "." not in name and not _NOT_FRAMES.search(name)]
+    places = [place for place in places if place.is_dir()]
+    held = list_names(places[0]) if len(places) == 1 else []
+    numbered = len(held) > 1 and all(_is_image(name) and frame_number(name) >= 0 for name in held)
+    return places[0] if numbered else None
 
 
 def list_names(folder: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from ..arguments import PathLike, split_names
@@ -31,6 +32,7 @@ def load_dataset(
         dataset, problems = read_dataset(path, preset, names, workers)
         if problems:  # frames are otherwise counted only before a run
             refuse(problems + [fault for s in dataset if s.channels and (fault := s.frame_problem())])
+    dataset = replace(dataset, preset_asked=True) if preset else dataset
     return dataset.select(names) if names else dataset
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import listing
+from ..protocols import PROTOCOLS
 from .dataset import Dataset
 from .presets import PRESETS, Preset, loose
 from .sequence import Sequence
@@ -124,7 +125,7 @@ def _unrecognised(dataset: Dataset, named: Preset | None) -> Dataset:
     nearest = named or max(counts, key=counts.__getitem__)
     shared, note = len(dataset) if named else counts[nearest], None
     if not named and len(dataset) and all(sequence.stated_anchors is not None for sequence in dataset):
-        choices = listing(name for name, row in PRESETS.items() if row.protocol == "anchors")
+        choices = listing(name for name, row in PRESETS.items() if PROTOCOLS[row.protocol].anchored)
         note = f"This dataset has anchors. If it is from VOT, --preset applies its settings: {choices}."
     elif shared and (shared == len(dataset) or 2 * shared > nearest.count):
         others = f" and {len(dataset) - shared} others" if len(dataset) > shared else ""

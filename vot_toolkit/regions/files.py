@@ -13,7 +13,7 @@ from .trajectory import Trajectory
 
 
 def read_text(path: Path) -> str:
-    with _naming(path):
+    with naming(path):
         return decode_text(path.read_bytes())
 
 
@@ -28,7 +28,7 @@ def read_trajectory(path: Path, frames: int | None = None) -> Trajectory:
 
     Blank lines inside the file are passed over if the other lines are as many as `frames`.
     """
-    with _naming(path):
+    with naming(path):
         if path.suffix == ".bin":
             return parse_binary(path.read_bytes())
         return parse_trajectory(read_text(path), frames)
@@ -39,7 +39,7 @@ def read_numbers(path: Path, blank: str = "") -> np.ndarray:
     text = read_text(path)
     if blank:
         text = "\n".join(line.strip() or blank for line in text.splitlines())
-    with _naming(path):
+    with naming(path):
         return parse_rows(text)[0]
 
 
@@ -48,7 +48,7 @@ def read_table(path: Path, skip_blank: bool = False) -> np.ndarray:
 
     `skip_blank` passes over blank lines, which is safe where each row names its frame.
     """
-    with _naming(path):
+    with naming(path):
         values, counts = parse_rows(read_text(path), skip_blank)
         if (uneven := np.flatnonzero(counts != counts[:1])).size:
             raise ValueError(
@@ -58,12 +58,13 @@ def read_table(path: Path, skip_blank: bool = False) -> np.ndarray:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def naming(path: Path | str) -> Iterator[None]:
+    """Turn a fault in reading a file into an InputError that gives its name."""
     try:
         yield
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        raise InputError(f"{path}: {error.strerror or error}") from None
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None

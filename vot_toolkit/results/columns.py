@@ -27,7 +27,9 @@ _ORDERS = tuple(dict.fromkeys([_PLAIN_ORDER, (1, 0, 3, 2), *permutations(range(4
 _WIDEST = 12
 _SAME_TARGET, _GOOD_FIT = 0.5, 0.7
 """The overlaps from which a box counts as on the target, and a reading as fitting."""
-_EARLY_LINES, _FEWEST_WITHOUT_START = 5, 3
+_EARLY_LINES = 5
+_FEWEST_WITHOUT_START, _FEWEST_AGAINST_START = 3, 10
+"""The numbers of sequences from which line 2 decides: after a start marker, and after the start box."""
 
 
 class Columns(NamedTuple):
@@ -38,6 +40,8 @@ class Columns(NamedTuple):
     shape: str
     scaled: bool
     """The numbers are shares of the image's width and height."""
+    after_start: bool = False
+    """Line 1 is the start box as it was given, and only the tracker's answers have this form."""
 
     def boxes(self, table: np.ndarray, size: np.ndarray) -> np.ndarray:
         """(N, 4) x, y, w, h from an (N, K) table. `size` is the image's (W, H), or one for each row."""
@@ -54,15 +58,17 @@ class Columns(NamedTuple):
         """Read a whole file this way. Raises ValueError if it numbers its rows, and some frame has none."""
         table = _table(content)
         assert table is not None
-        for column in table.T[: min(self.indices)]:
+        for column in table[int(self.after_start) :].T[: min(self.indices)]:
             steps = np.diff(column)
             if (column == np.rint(column)).all() and steps.any() and (steps != 1).any():
-                line = int(np.argmax(steps != 1)) + 2
+                step = int(np.argmax(steps != 1))
                 raise ValueError(
-                    f"row {line} has the number {column[line - 1]:g} after {column[line - 2]:g}, but "
-                    "there must be one row for each frame, in order and of one target"
+                    f"row {step + 2 + self.after_start} has the number {column[step + 1]:g} after "
+                    f"{column[step]:g}, but there must be one row for each frame, in order and of one target"
                 )
         boxes = self.boxes(table, np.array(sequence.size if self.scaled else (1, 1)))
+        if isinstance(content, Trajectory) and self.after_start:
+            boxes[0] = content.boxes[0]
         if isinstance(content, Trajectory) and content.polygons is None:
             return Trajectory(content.kinds, boxes)
         return Trajectory.from_boxes(boxes)
@@ -72,7 +78,8 @@ class Columns(NamedTuple):
         text = ", ".join(name for _, name in sorted(zip(self.indices, _SHAPES[self.shape])))
         text = f"corners {text}" if self.shape in ("corners", "last pixel") else text
         text += f" in columns {first + 1} to {first + 4}" if first else ""
-        return text + (", scaled to 0..1" if self.scaled else "")
+        text += ", scaled to 0..1" if self.scaled else ""
+        return f"{text} from line 2" if self.after_start else text
 
 
 class Sample(NamedTuple):
@@ -98,45 +105,82 @@ def choose_columns(samples: list[Sample]) -> list[Columns | None]:
     Raises ValueError if the files begin with boxes that no reading puts on the target.
     """
     chosen: list[Columns | None] = [None] * len(samples)
-    groups = defaultdict(list)
-    for index, sample in enumerate(samples):
-        if (table := _table(sample.content)) is not None and len(table) > 0:
-            written = isinstance(sample.content, Trajectory)
-            row = int(written and len(table) > 1 and not sample.content.present[0])  # type: ignore[union-attr]
-            if row < len(sample.frames) and sample.sequence.visible[sample.frames[row]]:
-                groups[table.shape[1], written, row].append((index, table[row]))
-    for (_, _, row), members in groups.items():
-        indices, rows = zip(*members)
-        for index, columns in zip(indices, _choose([samples[i] for i in indices], np.array(rows), row)):
-            chosen[index] = columns
+    tables = [_table(sample.content) for sample in samples]
+    for row, choose in enumerate((_by_start_box, _by_first_answer)):
+        groups = defaultdict(list)
+        for index, (sample, table) in enumerate(zip(samples, tables)):
+            if table is not None and not chosen[index] and _tells(sample, table, row):
+                groups[table.shape[1], isinstance(sample.content, Trajectory)].append((index, table[row]))
+        for members in groups.values():
+            indices, rows = zip(*members)
+            for index, columns in zip(indices, choose([samples[i] for i in indices], np.array(rows))):
+                chosen[index] = columns
     return chosen
 
 
-def _choose(samples: list[Sample], rows: np.ndarray, row: int) -> list[Columns | None]:
-    """Choose for files of one width, by their (F, K) rows of this index: 0, or 1 after a start marker."""
-    truth = np.array([one.sequence.truth.boxes[one.frames[row]] for one in samples])
+def _tells(sample: Sample, table: np.ndarray, row: int) -> bool:
+    """Whether this row, 0 or 1, can be compared with the truth. Line 1 may be a marker instead."""
+    if row >= min(len(table), len(sample.frames)) or not sample.sequence.visible[sample.frames[row]]:
+        return False
+    if not isinstance(sample.content, Trajectory):
+        return not row
+    return bool(row or (sample.content.present[0] and not np.isnan(table[0, 0])))
+
+
+def _written_and_true(samples: list[Sample], row: int) -> tuple[np.ndarray, np.ndarray]:
+    """(F, 4) each: the files' boxes on this row as they are written, and the true ones."""
     unreadable = np.full(4, np.nan)
-    written = np.array(
-        [one.content.boxes[row] if isinstance(one.content, Trajectory) else unreadable for one in samples]
-    )
+    written = [
+        one.content.boxes[row] if isinstance(one.content, Trajectory) else unreadable for one in samples
+    ]
+    return np.array(written), np.array([one.sequence.truth.boxes[one.frames[row]] for one in samples])
+
+
+def _better_reading(
+    readings: Iterable[Columns], rows: np.ndarray, sizes: np.ndarray, truth: np.ndarray, fit: float
+) -> Columns | None:
+    """The reading that fits best, if it fits well and much better than the written rows' `fit`."""
+    fits = {one: _fit(one.boxes(rows, sizes), truth) for one in readings}
+    best = max(fits, key=lambda one: round(fits[one], 6))
+    return best if fits[best] >= _GOOD_FIT and 1 - fits[best] < (1 - fit) / 3 else None
+
+
+def _by_first_answer(samples: list[Sample], rows: np.ndarray) -> list[Columns | None]:
+    """Choose for files of one width by their (F, K) second rows, which are weaker evidence than the first."""
+    written, truth = _written_and_true(samples, 1)
+    as_written: list[Columns | None] = [None] * len(samples)
+    fit, starts = _fit(written, truth), len(set(map(bytes, truth)))
+    if fit >= _SAME_TARGET or starts < _FEWEST_WITHOUT_START:
+        return as_written
+    sizes = np.array([_size(one.sequence, own) for one, own in zip(samples, rows)])
+    begun = [isinstance(one.content, Trajectory) and bool(one.content.present[0]) for one in samples]
+    readings = _readings(rows, sizes, [_PLAIN_ORDER] if any(begun) else _ORDERS)
+    if any(begun) and starts < _FEWEST_AGAINST_START:  # a poor tracker's boxes may pass for corners
+        readings = (one for one in readings if one.scaled or one.shape == "size")
+    if best := _better_reading(readings, rows, sizes, truth, fit):
+        return [best._replace(after_start=own) for own in begun]
+    if ((written[:, 2:] > 0) & (written[:, 2:] < 1) & (truth[:, 2:] >= 2)).all():
+        raise ValueError(
+            f"For {samples[0].sequence.name}, line 2 holds {_spelled(rows[0])}, and the other files are "
+            "alike. Results must be boxes in pixels; boxes scaled to 0..1 need the image size."
+        )
+    return as_written
+
+
+def _by_start_box(samples: list[Sample], rows: np.ndarray) -> list[Columns | None]:
+    """Choose for files of one width by their (F, K) first rows."""
+    written, truth = _written_and_true(samples, 0)
     if (_distance(written, truth) <= NEAR_PIXELS).all():
         return [None] * len(samples)
     sizes = np.array([_size(one.sequence, own) for one, own in zip(samples, rows)])
-    fit = _fit(written, truth)
-    if row and (fit >= _SAME_TARGET or len(np.unique(truth, axis=0)) < _FEWEST_WITHOUT_START):
-        return [None] * len(samples)  # the answers on a second frame are weaker evidence
     common, boxes = None, written
     if np.median(_distance(written, truth)) > NEAR_PIXELS:
-        fits = {one: _fit(one.boxes(rows, sizes), truth) for one in _readings(rows, sizes, _ORDERS)}
-        best = max(fits, key=lambda one: round(fits[one], 6))
-        if fits[best] >= _GOOD_FIT and 1 - fits[best] < (1 - fit) / 3:
-            common, boxes = best, best.boxes(rows, sizes)
+        common = _better_reading(_readings(rows, sizes, _ORDERS), rows, sizes, truth, _fit(written, truth))
+        boxes = common.boxes(rows, sizes) if common else written
     chosen = [common] * len(samples)
-    if row:
-        return chosen
     # A folder may mix forms. A file that the common reading does not fit takes one that fits it exactly.
     unfit = _distance(boxes, truth) > NEAR_PIXELS
-    for columns in (None, *_readings(rows, sizes, [_PLAIN_ORDER])):
+    for columns in (None, *_readings(rows, sizes, _ORDERS[:2])):
         exact = unfit & (_distance(columns.boxes(rows, sizes) if columns else written, truth) < 0.01)
         chosen = [columns if fitting else own for own, fitting in zip(chosen, exact)]
         unfit &= ~exact
@@ -158,14 +202,14 @@ def _readings(rows: np.ndarray, sizes: np.ndarray, orders: Iterable[tuple[int, .
 
 
 def _table(content: Content) -> np.ndarray | None:
-    """The (N, K) numbers as they were written; None for masks, and for polygons among other rows."""
+    """The (N, K) numbers as they were written; None for masks, and for polygons among other answers."""
     if isinstance(content, np.ndarray):
         return content
     if content.masks or content.binary:
         return None
     if content.polygons is None:
         return content.boxes
-    return content.polygons.reshape(len(content), -1) if (content.kinds == Kind.POLYGON).all() else None
+    return content.polygons.reshape(len(content), -1) if (content.kinds[1:] == Kind.POLYGON).all() else None
 
 
 def _size(sequence: Sequence, row: np.ndarray) -> tuple[float, float]:
@@ -191,6 +235,19 @@ def begins_on_target(sample: Sample) -> bool:
     frames = sample.frames[: min(_EARLY_LINES, len(sample.content))]
     overlaps = box_overlap(sample.content.boxes[: len(frames)], sample.sequence.truth.boxes[frames])
     return bool((overlaps >= _SAME_TARGET).any())
+
+
+def off_target(samples: list[Sample]) -> list[str]:
+    """The sequences whose files begin with boxes that are not on the target. A sample holds its lines."""
+    boxed = [
+        one
+        for one in samples
+        if isinstance(one.content, Trajectory)
+        and one.content.present[:1].any()
+        and one.sequence.visible[one.frames[0]]
+    ]
+    doubts = box_overlap(*_written_and_true(boxed, 0)) < _SAME_TARGET if boxed else ()
+    return [one.sequence.name for one, doubt in zip(boxed, doubts) if doubt and not begins_on_target(one)]
 
 
 def _spelled(row: np.ndarray) -> str:

@@ -2,22 +2,24 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..datasets import Dataset, loose
 from ..errors import InputError, listing, unknown
-from .archives import is_zip, list_folder
+from .archives import is_zip, list_folder, read_bytes
 from .folders import FolderReader, RunSet, holds_regions, names_benchmark
-from .formats import ENDINGS
+from .formats import ENDINGS, runs_by_key
 from .labels import dataset_names, folders_of, mark_experiments, name_trackers
 
 _NOT_RUNS = ("absent", "att", "times")
 _UNSCORED_EXPERIMENTS = ("redetection", "region_noise", "grayscale")
 _ANNOTATION = re.compile(r"groundtruth.*\.txt|gt\.txt|det\.txt", re.I)
 _UNREAD_RUNS = (".pkl", ".pickle", ".npy", ".npz", ".pt", ".pth", ".xml", ".xls", ".xlsx", ".tsv", ".dat")
+_UNREAD_TEXTS = ("", ".log", ".out", ".res")
 _UNREAD_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz", ".xz", ".bz2")
-_SAMPLED = 3
+_SAMPLED, _BUNDLES = 3, 10
 
 
 @dataclass
@@ -97,6 +99,8 @@ class _Search:
             self.companions.update(held.others)
         elif not within_tracker:
             self._look_for_strangers(folder, files)
+        if not (within_tracker or (run_sets and folder)):
+            self._look_for_bundles(folder, held.others)
         for name in files:
             if name.endswith(_UNREAD_ARCHIVES) and name.partition(".")[0] not in folders:
                 self.notes.append(f"{folder}{name} is not opened: of archives, only zips are. Unpack it.")
@@ -109,15 +113,31 @@ class _Search:
     def _look_for_strangers(self, folder: str, files: list[str]) -> None:
         stem_of, root = self.reader.matcher.stem, self.reader.root
         for name in files:
-            if name.endswith(_UNREAD_RUNS) and (match := stem_of(Path(name).stem)) and not match.affix:
-                self.faults[folder] = f"files such as {name} are not read; save the boxes as text"
+            stem, ending = os.path.splitext(name)
+            named = ending in (*_UNREAD_RUNS, *_UNREAD_TEXTS) and (match := stem_of(stem)) and not match.affix
+            if named and (ending in _UNREAD_RUNS or holds_regions(root, folder + name)):
+                self.faults[folder] = (
+                    f"files such as {name} are not read; save the boxes as text in {stem}.txt"
+                )
+                break
         # A report has CSV files of numbers, too.
         names = [name for name in files if name.endswith(ENDINGS) and not name.endswith(("time.txt", ".csv"))]
         if runs := [name for name in names[:_SAMPLED] if holds_regions(root, folder + name)]:
             parent, _, own = folder.rstrip("/").rpartition("/")
+            names = runs + names[_SAMPLED:]
             if own and (stem_of(own) or all(name.startswith(f"{own}_0") for name in names)) and len(own) > 1:
                 folder = f"{parent}/" if parent else ""  # it is one sequence's folder
-            self.strangers.setdefault(folder, []).extend(runs + names[_SAMPLED:])
+                names = [name if own in name else f"{own}/{name}" for name in names]
+            self.strangers.setdefault(folder, []).extend(names)
+
+    def _look_for_bundles(self, folder: str, files: list[str]) -> None:
+        """A JSON file may hold the runs on all the sequences, by their names."""
+        for name in [name for name in files if name.endswith(".json")][:_BUNDLES]:
+            with suppress(OSError, ValueError):
+                if any(
+                    map(self.reader.matcher.stem, runs_by_key(read_bytes(self.reader.root / folder / name)))
+                ):
+                    self.faults[folder + name] = "it holds runs by sequence; save each as <sequence>.json"
 
     def of_this_dataset(self) -> list[RunSet]:
         """The run sets, less those that lie in another benchmark's folder or serve another purpose."""
@@ -150,7 +170,9 @@ class _Search:
         own = dataset_names(dataset)
         for folder, names in self.strangers.items():
             key = folders_of(folder)
-            if folder in scored or (not folder and scored) or any(part.startswith("tune-") for part in key):
+            if folder in scored or any(part.startswith("tune-") for part in key):
+                continue
+            if not folder and scored and not self.reader.matcher.occur_in(names):  # they may be any tables
                 continue
             if len(names) == 1 < len(dataset.all_lengths):  # a lone table of numbers may be a log
                 continue

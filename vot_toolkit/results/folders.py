@@ -101,6 +101,21 @@ def holds_regions(root: Path, name: str) -> bool:
     return False
 
 
+def _numbers_as_names(matches: dict[str, Match]) -> dict[str, Match]:
+    """A number that does not count repetitions is part of the affix, as in `_vit_256` and `_vit_384`."""
+    numbers = defaultdict(set)
+    for match in matches.values():
+        numbers[match.affix].add(match.number)
+
+    def read(match: Match) -> Match:
+        if len(match.number) != 3 or int(match.number) <= len(numbers[match.affix]):
+            return match
+        ending = f"_{match.number}"
+        return match._replace(spelling=match.spelling + ending, affix=match.affix + ending, number="")
+
+    return {name: read(match) for name, match in matches.items()}
+
+
 class FolderReader:
     """Reads the folders below `root` for one dataset."""
 
@@ -111,12 +126,10 @@ class FolderReader:
     def read(self, folder: str, files: list[str], folders: list[str]) -> Folder:
         """Sort out a folder, given its path from the root and what it lists."""
         found: dict[tuple[str, str], list[tuple[str, Match]]] = defaultdict(list)
-        listed, others, children = set(files), [], []
-        for name in files:
-            if match := self.matcher.file(name):
-                found[match.affix, match.sequence].append((name, match))
-            else:
-                others.append(name)
+        listed, children = set(files), []
+        matches = {name: match for name in files if (match := self.matcher.file(name))}
+        for name, match in _numbers_as_names(matches).items():
+            found[match.affix, match.sequence].append((name, match))
         if "times" in folders:
             listed.update(f"times/{name}" for name in list_folder(self.root / folder / "times")[0])
         indexed = RunSet(self.root, folder, False, nested=True)
@@ -126,6 +139,7 @@ class FolderReader:
         run_sets: dict[tuple[str, bool], RunSet] = {}
         for entries in found.values():
             self._add(run_sets, folder, entries, listed)
+        others = [name for name in files if name not in matches]
         kept, notes = self._own(list(run_sets.values()))
         kept = [one for one in kept if not self._by_chance(one, others)]
         return Folder(kept or ([indexed] if indexed.runs else []), children, others, notes)
@@ -150,7 +164,7 @@ class FolderReader:
         matches = [(name, match) for name in files if (match := self.matcher.file(name))]
         affix = "" if video or not own else own.affix
         if matches and all(self.matcher.video_of[one.sequence] in names for _, one in matches):
-            if not any(one.affix == affix for _, one in matches):
+            if affix and not any(one.affix == affix for _, one in matches):
                 return False
             for name, match in matches:
                 found[match.affix, match.sequence].append((f"{child}/{name}", match))
@@ -223,7 +237,13 @@ class FolderReader:
         pool = likely if best is None or not fitting else fitting
         kept = [one for one in candidates if one in pool] or [one for one in candidates if not one.affix]
         left = [one.first.name for one in candidates if one in likely and one not in kept]
-        return kept, [f"{name} and the like do not fit this dataset, and are left out." for name in left]
+        notes = [f"{name} and the like do not fit this dataset, and are left out." for name in left]
+        notes += [
+            f"{one.first.name} and the like are taken for another benchmark's results, and are left out."
+            for one in rivals
+            if one in fitting and one not in candidates and one.runs
+        ]
+        return kept, notes
 
     def _by_chance(self, run_set: RunSet, others: list[str]) -> bool:
         """Whether it is a few of another benchmark's files, as LaSOT's `bird-2` is like OTB's `Bird2`."""

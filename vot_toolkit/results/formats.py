@@ -1,6 +1,7 @@
 """What a result file holds, whichever toolkit wrote it. Faults are ValueErrors that do not name the file."""
 
 import re
+from contextlib import suppress
 
 import msgspec
 import numpy as np
@@ -15,6 +16,9 @@ ENDINGS = (".txt", ".bin", ".csv", ".mat", ".json")
 """The endings of result files. Where a run has several files, the earliest ending counts."""
 _NOT_FINITE = re.compile(r"NaN|-?Infinity")
 """Python's json module writes these, though they are no JSON."""
+_JSON_FIRST = re.compile(r"\s*(\{|\[\s*\[)")
+_BRACKETS = re.compile(r"^[ \t]*[\[(][ \t]*|[\])],?[ \t]*$", re.M)
+_IMAGE_NAME = re.compile(r"^[^,;\s]*?(\d+)\.(jpe?g|png|bmp)\b", re.M | re.I)
 _BOX_KEYS = ("res", "boxes", "bboxes", "bbox", "pred_bboxes", "target_bbox", "results", "result")
 
 Content = Trajectory | np.ndarray
@@ -28,11 +32,14 @@ def parse_result(data: bytes, ending: str, frames: int | None = None) -> Content
     if ending == ".mat":
         return _from_structure(parse_mat(data))
     text = decode_text(data)
-    if ending == ".json":
+    if ending == ".json" or _JSON_FIRST.match(text):  # Anti-UAV's results are JSON in .txt files
         return _from_structure(_load_json(text))
     try:
         return parse_trajectory(text, frames)
     except ValueError as error:
+        text = _IMAGE_NAME.sub(r"\1", _BRACKETS.sub("", text))  # an image's name gives the frame's number
+        with suppress(ValueError):
+            return parse_trajectory(text, frames)
         try:
             values, counts = parse_rows(text, skip_blank=True)
         except ValueError:
@@ -41,6 +48,16 @@ def parse_result(data: bytes, ending: str, frames: int | None = None) -> Content
         if lacks_lines or counts.min(initial=4) < 4 or len(set(counts.tolist())) != 1:
             raise
         return values.reshape(len(counts), -1)
+
+
+def runs_by_key(data: bytes) -> list[str]:
+    """The keys under which a JSON file holds runs."""
+    document, keys = _load_json(decode_text(data)), []
+    for key, value in document.items() if isinstance(document, dict) else ():
+        with suppress(ValueError):
+            if not (isinstance(value, dict) and "gt_rect" in value) and len(_from_structure(value)) > 1:
+                keys.append(key)
+    return keys
 
 
 def _load_json(text: str) -> object:

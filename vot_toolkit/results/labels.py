@@ -101,7 +101,7 @@ def _merge_numbered(by_key: dict[Key, list[RunSet]]) -> dict[Key, tuple[Key, lis
     trackers = {key: (key, sets) for key, sets in by_key.items()}
     for (before, stem, after), keys in series.items():
         first = min(keys)
-        if first > min(1, len(keys) - 1) or max(keys) - first >= len(keys):
+        if first > (0 if stem and len(keys) == 1 else 1) or max(keys) - first >= len(keys):
             continue
         merged = _as_repetitions([trackers.pop(keys[number])[1][0] for number in sorted(keys)])
         key = (*before, stem, *after) if stem else (*before, *after)

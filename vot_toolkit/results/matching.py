@@ -72,6 +72,11 @@ class Matcher:
                     return Match(*one, text, affix, number)
         return None
 
+    def occur_in(self, names: Iterable[str]) -> bool:
+        """Whether most of the videos' names are somewhere in these names."""
+        text = _squeezed("/".join(names))
+        return 2 * sum(_squeezed(video) in text for video in self.videos) > len(self.videos)
+
     def _sequence(self, text: str) -> tuple[str, int] | None:
         text = unquote(text)
         for rank, (key, sequences) in enumerate(self._spellings):

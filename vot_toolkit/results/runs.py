@@ -1,8 +1,6 @@
 """One run of one tracker on one sequence, in memory and as files."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +10,7 @@ import numpy as np
 from ..datasets import Sequence
 from ..errors import InputError
 from ..regions import Kind, Region, Trajectory, format_trajectory
-from ..regions.files import decode_text
+from ..regions.files import decode_text, naming
 from ..regions.text import parse_rows, parse_trajectory
 from .archives import read_bytes
 from .columns import Columns
@@ -159,19 +157,6 @@ class RunFile(NamedTuple):
         spread = np.full(len(sequence), fill, values.dtype)
         spread[frames] = values[: len(frames)]
         return spread
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Turn a fault in reading a file into an InputError that gives its name."""
-    try:
-        yield
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"{name}: {error.strerror or error}") from None
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def _scores_boxes(sequence: Sequence) -> bool:

@@ -21,7 +21,10 @@ from .common import TEST_LISTS, Pending, annotation_files, per_frame, read_flags
 from .truth import read_truth
 
 _BOX_FOLDERS = ("annos", "anno", "annotations", "Annotations", "gt_rect")
-_FRAMES_FOLDER = "sequences"
+_OTHER_BOX_FOLDERS = ("groundtruth", "gt", "labels")
+"""These count only where no annotation files lie beside them."""
+_FRAMES_FOLDERS = ("Sequences", "data_seq", "videos", "frames", "images")
+"""Other names for `sequences/`. They count only if they have a folder for an annotated sequence."""
 _HIDING_FOLDERS = ("full_occlusion", "out_of_view")
 _SUFFIX = re.compile(r"_(gt|att|attr|attributes?|absent|full_occlusion|out_of_view)$")
 _JSON_FIELDS = ("gt_rect", "init_rect", "img_names", "attr", "absent")
@@ -37,7 +40,7 @@ class TextFolder:
 
     @classmethod
     def at(cls, folder: Path) -> "TextFolder":
-        files = annotation_files(folder, (".txt",))
+        files = annotation_files(folder, (".txt",)) or annotation_files(folder, (".csv",))
         marked = all(path.stem.endswith("_gt") for path in files)
         flags = {}
         for name in ("absent", "att", "attributes", *_HIDING_FOLDERS):
@@ -62,8 +65,7 @@ class TextFolder:
 
 def read_split_folders(root: Path) -> Iterator[Pending]:
     """Pair `anno/<sequence>.txt`, or the like, with the frames in `sequences/<sequence>/`."""
-    videos = root / _FRAMES_FOLDER
-    if not videos.is_dir() or (folder := _box_folder(root)) == root:
+    if (folder := _box_folder(root)) == root or not (videos := _frames_folder(root, folder)):
         return
     # Sequences that bring their own annotations are read in their own layout.
     if not any(annotation_files(videos / name) for name in list_names(videos)[:1]):
@@ -71,13 +73,23 @@ def read_split_folders(root: Path) -> Iterator[Pending]:
 
 
 def read_text_folder(root: Path) -> Iterator[Pending]:
-    videos = root.parent / _FRAMES_FOLDER
-    paired = root.name in _BOX_FOLDERS and videos.is_dir()
-    yield from _read_folder(root, _box_folder(root), videos if paired else None)
+    videos = _frames_folder(root.parent, root) if root.name in _BOX_FOLDERS + _OTHER_BOX_FOLDERS else None
+    yield from _read_folder(root, _box_folder(root), videos)
+
+
+def _frames_folder(root: Path, boxes: Path) -> Path | None:
+    if (root / "sequences").is_dir():
+        return root / "sequences"
+    places = filter(Path.is_dir, (root / name for name in _FRAMES_FOLDERS))
+    return next(
+        (one for one in places if any((one / name).is_dir() for name in TextFolder.at(boxes).boxes)), None
+    )
 
 
 def _box_folder(root: Path) -> Path:
-    inner = next((root / name for name in _BOX_FOLDERS if (root / name).is_dir()), root)
+    inner = next((root / name for name in _BOX_FOLDERS + _OTHER_BOX_FOLDERS if (root / name).is_dir()), root)
+    if inner.name in _OTHER_BOX_FOLDERS and annotation_files(root):
+        return root
     return inner / "gt_rect" if (inner / "gt_rect").is_dir() else inner
 
 

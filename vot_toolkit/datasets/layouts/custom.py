@@ -36,8 +36,8 @@ def read_only_video(path: Path) -> Iterator[Pending]:
 
 
 def _annotations(files: list[Path]) -> list[Path]:
-    """Pick the text files or, if there are none, the JSON files that hold boxes."""
-    return [file for file in files if file.suffix.lower() != ".json"] or list(filter(is_label_file, files))
+    """Pick the JSON files that hold boxes or, if there are none, the text files."""
+    return list(filter(is_label_file, files)) or [file for file in files if file.suffix.lower() != ".json"]
 
 
 def _read_sequence(name: str, files: list[Path], frames: Frames, folder: Path) -> Sequence:

@@ -33,8 +33,11 @@ def read_truth(path: Path, frames: Frames | None = None, length: int = 0) -> Tra
         return read_trajectory(path, length or (len(frames) if frames else _double_spaced_length(path)))
     if truth.polygons is not None:
         table = truth.polygons.reshape(len(truth), -1)
-        if _are_mot_rows(table) or _header(path, table.shape[1]):
-            return _numbered_rows(path) or truth
+        if (_are_mot_rows(table) or _header(path, table.shape[1])) and (numbered := _numbered_rows(path)):
+            return numbered
+        _check_polygons(path, table)
+    elif ((truth.boxes[:1] > 0) & (truth.boxes[:1] < 1)).all(axis=1).any() and np.nanmax(truth.boxes) <= 1:
+        raise InputError(f"The boxes in {path} are scaled to 0..1. Give them in pixels.")
     return truth
 
 
@@ -79,9 +82,30 @@ def _numbered_rows(path: Path) -> Trajectory | None:
     elif counting and columns % 2:
         _check_box_columns(path, header[1:])
         regions = table[:, 1:]
+        _check_polygons(path, regions)
     else:
         return None
     return Trajectory.from_rows(regions.ravel(), np.full(rows, regions.shape[1]), {})
+
+
+def _check_polygons(path: Path, table: np.ndarray) -> None:
+    """Refuse boxes with further columns, which would pass for polygons."""
+    if table.shape[1] >= 6 and (_end_in_flags(table) or _counts_rows(table, 0) or _counts_rows(table, 1)):
+        raise InputError(
+            f"The rows of {path} are no polygons, but boxes with further columns. Keep only x, y, w, h, "
+            "perhaps after the frame's number, and write 0,0,0,0 where the target is absent."
+        )
+
+
+def _end_in_flags(table: np.ndarray) -> bool:
+    """Tell whether the sixth column and those after it stay within ±1, while the first five hold pixels."""
+    return len(table) > 1 and bool((np.abs(table[:, 5:]) <= 1).all() and (table[:, 2:4] > 1).any())
+
+
+def _counts_rows(table: np.ndarray, column: int) -> bool:
+    """Tell whether a column counts up by one. A polygon's third corner would move along with its first."""
+    counts = len(table) > 3 and (np.diff(table[:, column]) == 1).all()
+    return bool(counts and 2 * np.ptp(table[:, column + 4]) < len(table) - 1)
 
 
 def _header(path: Path, columns: int) -> list[str]:
@@ -108,6 +132,8 @@ def _are_mot_rows(table: np.ndarray) -> bool:
     columns, keys = table.shape[1], table[:, :2]
     if not 6 <= columns <= 10 or (keys != np.rint(keys)).any() or (table[:, 4:6] < 0).any():
         return False
+    if _end_in_flags(table):  # they would be boxes of no height
+        return False
     frames = np.unique(keys[:, 0])
     if columns > 6 and (np.abs(table[:, 6]) <= 1).all():
         # A polygon's fourth corner may stay at the image's left edge, but then its first does not roam.
@@ -117,4 +143,4 @@ def _are_mot_rows(table: np.ndarray) -> bool:
     # Otherwise the evidence is the count of frames.
     counted = frames[0] in (0, 1) and len(frames) > 1 and (np.diff(frames) == 1).all()
     few_identities = 2 * len(np.unique(keys[:, 1])) <= len(keys)
-    return bool(columns in (6, 7) and counted and few_identities)
+    return few_identities and bool((columns in (6, 7) and counted) or _counts_rows(table, 0))
