@@ -1,5 +1,6 @@
 """Trying parameters on a few videos first, and dropping those that fall behind the best so far."""
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,7 +14,10 @@ from ..plugins import Spec
 
 STAGES = (0.12, 0.25, 0.45, 0.7)
 """The shares of the frames after which trials are compared."""
-FEWEST_VIDEOS = 2
+FEWEST_VIDEOS, TIED_VIDEOS = 2, 3
+"""A trial may be dropped after so many videos if it is behind, or if it gives the leader's very scores."""
+SMALLEST_SPLIT = 5
+"""With fewer videos than this, every trial runs on them all."""
 CHANCE = 0.3
 """A trial is dropped once the chance that it is better than the leader falls below this."""
 
@@ -25,34 +29,53 @@ class Race:
         self, parts: list[Dataset], measure: Measure, evaluate: Callable[[list[Spec], Dataset], Comparison]
     ) -> None:
         self._parts, self._measure, self._evaluate = parts, measure, evaluate
-        self._best: TrackerScores | None = None
-        """The best trial that has been through all of it."""
+        self._best: dict[Dataset, TrackerScores] = {}
+        """The scores on each part of the best trial that has been through them all."""
 
     def run(self, trials: list[Spec]) -> dict[str, tuple[float | None, Dataset]]:
         """The part that each trial reached, by label, and its score there; None if its runs failed."""
         running, key = {trial.name: trial for trial in trials}, self._measure.key
         ends: dict[str, tuple[float | None, Dataset]] = {}
+        history: dict[Dataset, dict[str, TrackerScores]] = {}
         for part in self._parts:
-            if not running:
-                break
-            scored = self._evaluate(list(running.values()), part).trackers
+            scored = history[part] = self._evaluate(list(running.values()), part).trackers
             ends |= {
                 name: (scored[name].scores.get(key) if name in scored else None, part) for name in running
             }
-            defined = [one for one in scored.values() if one.scores.get(key) is not None]
-            if part is self._parts[-1]:
-                self._best = self._leader([*filter(None, [self._best]), *defined])
-            else:
-                leader = self._best or self._leader(defined)
-                losers = [
-                    one.name for one in defined if leader and will_not_win(one, leader, part, self._measure)
-                ]
-                running = {name: running[name] for name in running if name in scored and name not in losers}
+            running = {name: trial for name, trial in running.items() if name in scored}
+            leader = max(map(scored.__getitem__, running), key=self._merit, default=None)
+            if leader and part is self._parts[-1]:
+                if not self._best or self._merit(leader) > self._merit(self._best[part]):
+                    self._best = {earlier: own[leader.name] for earlier, own in history.items()}
+            elif leader:
+                leader = self._best.get(part, leader)
+                running = {
+                    name: running[name] for name in running if not self._loses(scored[name], leader, part)
+                }
+            if not running:
+                break
         return ends
 
-    def _leader(self, trials: list[TrackerScores]) -> TrackerScores | None:
-        choose = max if self._measure.higher_is_better else min
-        return choose(trials, key=lambda trial: trial[self._measure.key] or 0, default=None)
+    def _merit(self, trial: TrackerScores) -> float:
+        score = trial.scores.get(self._measure.key)
+        return -math.inf if score is None else score if self._measure.higher_is_better else -score
+
+    def _loses(self, trial: TrackerScores, leader: TrackerScores, part: Dataset) -> bool:
+        """Whether it is not ahead on these videos, and their paired results show that it will not be."""
+        if trial is leader or self._merit(trial) > self._merit(leader):
+            return False
+        gaps = defaultdict(list)
+        for sequence in part:
+            own, other = (_value(one.sequences[sequence.name], self._measure) for one in (trial, leader))
+            if own is not None and other is not None:
+                gaps[sequence.video].append(own - other if self._measure.higher_is_better else other - own)
+        paired = np.array([fmean(own) for own in gaps.values()])
+        if len(paired) < FEWEST_VIDEOS:
+            return False
+        if not paired.any():
+            return len(paired) >= TIED_VIDEOS
+        error = paired.std(ddof=1) / np.sqrt(len(paired))
+        return bool(NormalDist().cdf(paired.mean() / max(error, 1e-12)) < CHANCE)
 
 
 def stages(dataset: Dataset, seed: int) -> list[Dataset]:
@@ -65,22 +88,8 @@ def stages(dataset: Dataset, seed: int) -> list[Dataset]:
     order = sorted(sorted(videos), key=lambda video: frames[video] * rng.uniform(0.5, 1.5))
     shares = np.cumsum([frames[video] for video in order]) / sum(frames.values())
     counts = {max(int(np.searchsorted(shares, share, "right")), FEWEST_VIDEOS) for share in STAGES}
-    parts = [order[:count] for count in sorted(counts) if count < len(order)]
+    parts = [order[:count] for count in sorted(counts) if count < len(order) >= SMALLEST_SPLIT]
     return [*(dataset.select(name for video in part for name in videos[video]) for part in parts), dataset]
-
-
-def will_not_win(trial: TrackerScores, leader: TrackerScores, part: Dataset, measure: Measure) -> bool:
-    """Whether the paired results on the videos of `part` show that."""
-    gaps = defaultdict(list)
-    for sequence in part:
-        own, other = (_value(one.sequences[sequence.name], measure) for one in (trial, leader))
-        if own is not None and other is not None:
-            gaps[sequence.video].append(own - other if measure.higher_is_better else other - own)
-    paired = np.array([fmean(own) for own in gaps.values()])
-    if len(paired) < FEWEST_VIDEOS or paired.mean() >= 0:
-        return False
-    error = paired.std(ddof=1) / np.sqrt(len(paired))
-    return bool(NormalDist().cdf(paired.mean() / max(error, 1e-12)) < CHANCE)
 
 
 def _value(scores: dict[str, float | None], measure: Measure) -> float | None:

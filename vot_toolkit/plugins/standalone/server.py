@@ -37,7 +37,14 @@ class Server:
                 if kind is importing.SpecError or kind.__module__ == "vot_toolkit.errors":
                     return None, (kind.__name__, error.args, "")
             summary = traceback.format_exception_only(type(error), error)[-1].strip().partition("\n")[0]
-            return None, ("InputError", (summary[:500],), traceback.format_exc())
+            trace = error.__traceback__
+            while trace and trace.tb_next and trace.tb_frame.f_globals.get("__package__") == __package__:
+                trace = trace.tb_next  # the tracker's own traceback begins below our frames
+            return None, (
+                "InputError",
+                (summary[:500],),
+                "".join(traceback.format_exception(type(error), error, trace)),
+            )
 
     def load(self, source: Any, attribute: str, folders: "list[str]") -> None:
         """`source` is a file, a repository or a module's name; or else the class itself, perhaps pickled."""
