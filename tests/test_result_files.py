@@ -449,3 +449,119 @@ def test_real_raw_results_get_their_toolkits_figures(shared, tmp_path, archive, 
     scored = score(tmp_path / archive, tmp_path / archive / raw)
     expected = json.loads((shared / "expected/benchmarks.json").read_text())[archive][tracker]
     assert scored[tracker][key] == pytest.approx(expected[scored.convention][key], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        {"vit_256": "{}_vit_256.txt", "vit_384": "{}_vit_384.txt"},
+        {"t/050": "t/{}_050.txt", "t/060": "t/{}_060.txt"},
+        {"A": "{0}/{0}_A.txt", "B": "{0}/{0}_B.txt"},
+        {"t": "t/{0}/{0}_boxes.txt", "u": "u/own/001/{}.txt"},
+    ],
+)
+def test_each_tracker_keeps_its_own_row(data, results, tree):
+    for drift, pattern in enumerate(tree.values(), 1):
+        write(results, pattern, drift=drift)
+    expected = {name: overlap(drift) for drift, name in enumerate(tree, 1)}
+    assert overlaps(score(data, results)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("pattern", ["t/{}", "t/{}.out", "{}/t.txt", "t{}.txt"])
+def test_runs_that_are_not_read_are_named(data, results, pattern):
+    write(results / "good")
+    write(results, pattern)
+    (problem,) = score(data, results).problems
+    assert "is not scored" in problem and "heron" in problem
+
+
+def test_one_json_file_of_all_runs_is_named_and_one_of_annotations_is_not(data, results):
+    write(results / "good")
+    (results / "truth.json").write_text(json.dumps({"heron": {"gt_rect": TRUTH["heron"].tolist()}}))
+    (results / "t.json").write_text(json.dumps({name: answers(name).tolist() for name in STARTS}))
+    (problem,) = score(data, results).problems
+    assert problem.startswith("t.json is not scored")
+
+
+@pytest.mark.parametrize(
+    ("patterns", "note"),
+    [
+        (["t/{}.txt", "t/{}_DAVIS.txt"], "t/heron_DAVIS.txt and the like"),
+        (["t/baseline/{0}/{0}_001.txt", "t/unsupervised/{0}/{0}_001.txt"], "t/baseline holds one-pass runs"),
+    ],
+)
+def test_runs_that_are_passed_over_get_a_note(data, results, patterns, note):
+    for pattern in patterns:
+        write(results, pattern)
+    assert any(note in one for one in score(data, results).notes)
+
+
+TEXTS = {
+    "JSON": lambda boxes: [json.dumps({"res": boxes.tolist()})],
+    "lists": lambda boxes: map(str, boxes.tolist()),
+    "images": lambda boxes: [(f"img/{frame:04d}.jpg", *box) for frame, box in enumerate(boxes.tolist())],
+    "scaled answers": lambda boxes: [boxes[0].tolist(), *(boxes[1:] / (SIZE * 2)).tolist()],
+    "marker": lambda boxes: [1, *np.hstack([COUNT, ONES, boxes])[1:].tolist()],
+    "scored answers": lambda boxes: [boxes[0].tolist(), *np.hstack([boxes, ONES / 2, ONES])[1:].tolist()],
+}
+
+
+@pytest.mark.parametrize("form", TEXTS)
+def test_rows_as_scripts_print_them(data, results, form):
+    for name in STARTS:
+        write_rows(results / "t" / f"{name}.txt", TEXTS[form](answers(name)))
+    assert overlaps(score(data, results)) == pytest.approx({"t": overlap()})
+
+
+@pytest.mark.parametrize(("sequences", "reread"), [(10, True), (3, False)])
+def test_corners_after_a_plain_start_box_need_many_sequences(tmp_path, results, sequences, reread):
+    for number in range(sequences):
+        truth = TRUTH["heron"] + np.array([number, 0, 0, 0])
+        write_rows(tmp_path / "anno" / f"s{number}.txt", truth.tolist())
+        write_rows(results / "t" / f"s{number}.txt", [truth[0].tolist(), *corners(truth)[1:].tolist()])
+    found = score(tmp_path / "anno", results)["t"]["average_overlap"]
+    assert (found == pytest.approx(1)) == reread
+
+
+def test_scaled_answers_without_the_image_size_are_refused(tmp_path, results):
+    for name, boxes in TRUTH.items():
+        write_rows(tmp_path / "anno" / f"{name}.txt", boxes.tolist())
+        write_rows(results / "t" / f"{name}.txt", TEXTS["scaled answers"](answers(name)))
+    assert "need the image size" in score(tmp_path / "anno", results).problems[0]
+
+
+def test_a_file_of_another_sequence_gets_a_note(data, results):
+    write(results / "t")
+    write_rows(results / "t/heron.txt", answers("tram_1").tolist())
+    assert any("heron do not begin on the target" in note for note in score(data, results).notes)
+
+
+def test_a_davis_object_that_arrives_late_does_not_change_j_and_f(tmp_path, results):
+    def write_labels(folder, shift, late):
+        folder.mkdir(parents=True)
+        for frame in range(6):
+            labels = np.zeros((40, 60), np.uint8)
+            labels[5:15, 5 + shift : 15 + shift], labels[25:35, 40:50] = 1, 2 * (late and frame > 1)
+            Image.fromarray(labels).save(folder / f"{frame:05d}.png")
+
+    write_labels(results / "t/v", 5, False)
+    scores = []
+    for late in (False, True):
+        write_labels(tmp_path / str(late) / "Annotations/480p/v", 0, late)
+        tracker = score(tmp_path / str(late), results)["t"]
+        scores.append([tracker[key] for key in ("j_mean", "j_and_f", "f_recall", "j_decay")])
+    assert scores[0][0] == pytest.approx(1 / 3)
+    assert scores[1] == scores[0]
+
+
+@pytest.mark.parametrize("name", ["v/001/{:05d}.png", "v/mask_{}.png"])
+def test_masks_that_are_not_read_are_named(davis, results, name):
+    shutil.copytree(next(davis.glob("Annotations/480p")), results / "good/Annotations/480p")
+    for frame, path in enumerate(sorted(davis.glob("Annotations/480p/*/*.png"))):
+        (copy := results / "t" / name.replace("v", path.parent.name).format(frame)).parent.mkdir(
+            parents=True, exist_ok=True
+        )
+        shutil.copy(path, copy)
+    scored = score(davis, results)
+    assert list(scored.trackers) == ["good"]
+    assert [problem[:30] for problem in scored.problems] == ["t is not scored: masks such as"]

@@ -129,7 +129,7 @@ def test_a_channel_that_was_not_used_is_named(data, run):
     for name in "ab":
         shutil.copytree(data / name / "color", data / name / "ir")
         (data / name / "sequence").write_text("channels.color=color/%08d.png\nchannels.ir=ir/%08d.png\n")
-    assert "t: It was given the channels color, and not ir." in run(protocol="one-pass").notes
+    assert "t: Channels used: color. Not used: ir." in run(protocol="one-pass").notes
 
 
 def test_the_answer_that_failed_comes_with_the_run(run):

@@ -94,3 +94,42 @@ def test_labels_in_json(tmp_path, hidden):
     )
     sequence = load_dataset(tmp_path)["a"]
     assert (sequence.visible.tolist(), span(sequence)) == ([True, False, True], (1, 3))
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([(frame, *box, 1) for frame, box in enumerate(BOXES)], "no polygons"),
+        ([(frame, *box, 1, 1) for frame, box in enumerate(BOXES)], "no polygons"),
+        ([(*box, 0, 1) for box in BOXES], "no polygons"),
+        ([(7, frame, *box) for frame, box in enumerate(BOXES)], "no polygons"),
+        ([[value / 100 for value in box] for box in BOXES], "scaled to 0..1"),
+    ],
+)
+def test_ground_truth_that_would_be_misread_is_refused(tmp_path, rows, message):
+    write_rows(tmp_path / "a/groundtruth.txt", rows)
+    with pytest.raises(InputError, match=message):
+        load_dataset(tmp_path)
+
+
+def test_a_polygon_that_moves_a_pixel_a_frame_stays_a_polygon(tmp_path):
+    write_rows(tmp_path / "a/groundtruth.txt", [(x, 5, x + 9, 5, x + 9, 20, x, 20) for x in range(12)])
+    assert load_dataset(tmp_path)[0].truth.boxes[3].tolist() == [3, 5, 9, 15]
+
+
+@pytest.mark.parametrize(
+    ("boxes", "frames"),
+    [
+        ("a/groundtruth.txt", "a/JPEGImages"),
+        ("labels/a.txt", "videos/a"),
+        ("anno/a.txt", "frames/a"),
+        ("annotations/a.csv", "sequences/a"),
+    ],
+)
+def test_folders_of_other_names(tmp_path, boxes, frames):
+    write_rows(tmp_path / boxes, BOXES)
+    write_frames(tmp_path / frames, range(1, 6))
+    if frames.startswith("a/"):
+        write_frames(tmp_path / "a/masks", range(1, 6))
+    dataset = load_dataset(tmp_path)
+    assert (dataset.preset, dataset["a"].frames.location) == (None, tmp_path / frames)

@@ -134,7 +134,7 @@ class Provenance:
         used = dict.fromkeys(channel for record in self.records for channel in record.channels)
         offered = dict.fromkeys(channel for sequence in dataset if used for channel in sequence.channels)
         if unused := [channel for channel in offered if channel not in used]:
-            notes.append(f"It was given the channels {listing(used)}, and not {listing(unused)}.")
+            notes.append(f"Channels used: {listing(used)}. Not used: {listing(unused)}.")
         return notes
 
     def _unrecorded(self) -> list[str]:

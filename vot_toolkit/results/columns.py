@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import permutations
-from typing import NamedTuple
+from itertools import compress, permutations
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -58,20 +58,21 @@ class Columns(NamedTuple):
         """Read a whole file this way. Raises ValueError if it numbers its rows, and some frame has none."""
         table = _table(content)
         assert table is not None
-        for column in table[int(self.after_start) :].T[: min(self.indices)]:
+        first = int(self.after_start or np.isnan(table[0, 0]))  # a start box or marker has no number
+        for column in table[first:].T[: min(self.indices)]:
             steps = np.diff(column)
             if (column == np.rint(column)).all() and steps.any() and (steps != 1).any():
                 step = int(np.argmax(steps != 1))
                 raise ValueError(
-                    f"row {step + 2 + self.after_start} has the number {column[step + 1]:g} after "
+                    f"row {first + step + 2} has the number {column[step + 1]:g} after "
                     f"{column[step]:g}, but there must be one row for each frame, in order and of one target"
                 )
         boxes = self.boxes(table, np.array(sequence.size if self.scaled else (1, 1)))
-        if isinstance(content, Trajectory) and self.after_start:
+        if not isinstance(content, Trajectory):
+            return Trajectory.from_boxes(boxes)
+        if self.after_start:
             boxes[0] = content.boxes[0]
-        if isinstance(content, Trajectory) and content.polygons is None:
-            return Trajectory(content.kinds, boxes)
-        return Trajectory.from_boxes(boxes)
+        return Trajectory(np.where(content.kinds == Kind.POLYGON, np.uint8(Kind.BOX), content.kinds), boxes)
 
     def __str__(self) -> str:
         first = min(self.indices)
@@ -247,7 +248,11 @@ def off_target(samples: list[Sample]) -> list[str]:
         and one.sequence.visible[one.frames[0]]
     ]
     doubts = box_overlap(*_written_and_true(boxed, 0)) < _SAME_TARGET if boxed else ()
-    return [one.sequence.name for one, doubt in zip(boxed, doubts) if doubt and not begins_on_target(one)]
+    return [
+        one.sequence.name
+        for one in compress(boxed, doubts)
+        if not (begins_on_target(one) or starts_at_target(cast(Trajectory, one.content), one.sequence))
+    ]
 
 
 def _spelled(row: np.ndarray) -> str:

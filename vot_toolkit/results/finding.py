@@ -99,6 +99,7 @@ class _Search:
             self.companions.update(held.others)
         elif not within_tracker:
             self._look_for_strangers(folder, files)
+            self._look_for_masks(folder, files)
         if not (within_tracker or (run_sets and folder)):
             self._look_for_bundles(folder, held.others)
         for name in files:
@@ -129,6 +130,18 @@ class _Search:
                 folder = f"{parent}/" if parent else ""  # it is one sequence's folder
                 names = [name if own in name else f"{own}/{name}" for name in names]
             self.strangers.setdefault(folder, []).extend(names)
+
+    def _look_for_masks(self, folder: str, files: list[str]) -> None:
+        """Masks may lie in a video's folder under other names, or in a folder for each of its targets."""
+        image = next((name for name in files if name.endswith(".png")), None) if self.reader.masks else None
+        parts = folder.split("/")[:-1]
+        for depth, part in enumerate(parts if image else ()):
+            if depth >= len(parts) - 2 and part in self.reader.matcher.videos:
+                self.faults.setdefault(
+                    "/".join([*parts[:depth], ""]),
+                    f"masks such as {'/'.join(parts[depth:])}/{image} are not read; save one indexed PNG for "
+                    f"each frame, from {part}/00000.png",
+                )
 
     def _look_for_bundles(self, folder: str, files: list[str]) -> None:
         """A JSON file may hold the runs on all the sequences, by their names."""

@@ -121,7 +121,7 @@ class FolderReader:
 
     def __init__(self, root: Path, dataset: Dataset) -> None:
         self.root, self.dataset, self.matcher = root, dataset, Matcher(dataset)
-        self._masks = any(sequence.truth.masks for sequence in dataset)
+        self.masks = any(sequence.truth.masks for sequence in dataset)
 
     def read(self, folder: str, files: list[str], folders: list[str]) -> Folder:
         """Sort out a folder, given its path from the root and what it lists."""
@@ -170,7 +170,7 @@ class FolderReader:
                 found[match.affix, match.sequence].append((f"{child}/{name}", match))
             listed.update(f"{child}/{name}" for name in files)
             return True
-        if video and self._masks and not matches and any(frame_of(name) is not None for name in files):
+        if video and self.masks and not matches and any(frame_of(name) is not None for name in files):
             for target in video.targets.values():
                 indexed.runs[target.name or child] = [RunFile(self.root, folder + child, 1, video=video)]
             return True

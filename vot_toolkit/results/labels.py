@@ -14,7 +14,9 @@ from .folders import RunSet, names_benchmark
 Key = tuple[str, ...]
 """The folders that lead from the results folder to a tracker's runs."""
 
-_CONTAINER = re.compile(r"(tracking[-_ ]?|raw[-_ ]?)?results?([-_].*)?|outputs?|ope|test", re.I)
+_CONTAINER = re.compile(
+    r"(tracking[-_ ]?|raw[-_ ]?)?results?([-_].*)?|outputs?|ope|test|annotations|480p", re.I
+)
 _RUN_FOLDER = re.compile(r"(?:(.+)_)?(\d{3})")
 _ENDING = re.compile(r"(?<=.)_tracking_results?$")
 
