@@ -12,10 +12,11 @@ import sys
 import tarfile
 from dataclasses import replace
 from pathlib import Path
+from urllib.request import urlopen
 
 import numpy as np
 import pytest
-from support import BOX, trajectories, vot_run, write_rows, write_sequence, write_tracker
+from support import BOX, trajectories, viewing, vot_run, write_rows, write_sequence, write_tracker
 
 import vot_toolkit
 from vot_toolkit import InputError
@@ -24,7 +25,7 @@ from vot_toolkit.cli import main
 from vot_toolkit.configuration import read_experiment_file
 from vot_toolkit.console import Console
 from vot_toolkit.options import ReportArguments
-from vot_toolkit.reporting.latex import latex_table
+from vot_toolkit.reporting.latex import escape, latex_table
 from vot_toolkit.reporting.overview import Layout, Overview
 from vot_toolkit.reporting.plain import markdown_table
 from vot_toolkit.reporting.study_tables import study_tables
@@ -320,6 +321,39 @@ def test_an_experiment_file_runs_several_datasets_and_then_reports_them(framed, 
     assert lengths == {"data-clean/T/baseline/s/s_001.txt": 6, "data-noisy/T/unsupervised/s/s_001.txt": 9}
     scores = json.loads(vot_run("score", "e.yaml", "--json", "-", cwd=tmp_path).stdout)["benchmarks"]
     assert {name: one["protocol"] for name, one in scores.items()} == {"data": "reset", "Noisy": "one-pass"}
+
+
+def test_a_dataset_that_is_later_evaluated_alone_finds_its_runs(tmp_path):
+    datasets = [tmp_path / "day", tmp_path / "night"]
+    for dataset in datasets:
+        write_sequence(dataset / "s", 4)
+    for chosen in (datasets, datasets[0]):
+        vot_toolkit.evaluate(chosen, "static", results=tmp_path / "r", report=False, workers=0)
+    assert sorted(path.split("/")[0] for path in trajectories(tmp_path / "r")) == ["day", "night"]
+
+
+def test_the_viewer_shows_one_of_a_files_datasets_in_the_reports_colours(root, study, tmp_path):
+    pytest.importorskip("starlette", reason="the view extra is not installed")
+    keys = [
+        f"dataset: [{root}/day, {root}/night]",
+        f"results: {root}/results",
+        "names: {new: Ours, a-day-only: Day}",
+    ]
+    write_rows(tmp_path / "e.yaml", [*keys, "highlight: same"])
+    assert "--dataset: day, night" in vot_run("view", "e.yaml", cwd=tmp_path, status=2).stderr
+    with (
+        viewing("e.yaml", "--dataset", "night", cwd=tmp_path) as server,
+        urlopen(f"{server.address}list") as answer,
+    ):
+        shown = {one["label"]: one["colour"] for one in json.load(answer)["trackers"]}
+    report = Overview(study, Style(highlight=["same"], names={"new": "Ours"}), Layout()).appearances
+    assert shown == {one.label: one.colour for name, one in report.items() if name != "a-day-only"}
+
+
+def test_signs_that_papers_use_in_names_and_cells_are_typeset(tmp_path):
+    text = escape("OSTrack₂₅₆ M³ ✓ ✗ ‡ “a”")
+    assert "U+" not in text
+    compile_latex([text], tmp_path)
 
 
 def test_one_bar_covers_the_job_and_default_folders_stay_apart(framed, tmp_path, monkeypatch):

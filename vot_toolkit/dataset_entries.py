@@ -12,9 +12,9 @@ from msgspec import Struct, structs
 from .analysis.study import benchmark_name
 from .arguments import split_names
 from .datasets import Dataset, list_names, loose
-from .errors import InputError, refuse
+from .errors import InputError, listing, refuse
 from .results import folder_name, home_folder
-from .results.store import dataset_folder
+from .results.store import dataset_folder, holds_runs_on
 from .validation import checked_struct
 from .workspace import open_dataset
 
@@ -77,6 +77,18 @@ def open_benchmarks(options: Mapping[str, Any], running: bool, workers: int = 1)
         Benchmark(name, dataset, folder, split_names(e.protocol), e.convention, split_names(e.trackers))
         for name, dataset, folder, e in zip(names, datasets, _results(entries, datasets, running), entries)
     ]
+
+
+def choose_benchmark(benchmarks: list[Benchmark], wanted: str | None) -> Benchmark:
+    """The one of this name or path. A single benchmark need not be named."""
+    found = benchmarks
+    if wanted is not None:
+        found = [one for one in benchmarks if loose(one.name) == loose(wanted)]
+        found = found or [one for one in benchmarks if one.dataset.path.resolve() == Path(wanted).resolve()]
+    if len(found) != 1:
+        names = listing(one.name for one in benchmarks)
+        raise InputError(f"Choose one of the file's datasets with --dataset: {names}.")
+    return found[0]
 
 
 def _entries(options: Mapping[str, Any]) -> list[DatasetEntry]:
@@ -145,6 +157,10 @@ def _results(entries: list[DatasetEntry], datasets: list[Dataset], running: bool
             folder = home_folder(None, "results", defaults[dataset.path])
         elif any(one == folder and other.path != dataset.path for one, other in zip(given, datasets)):
             folder = _part_of_shared(folder, dataset, labels[dataset], running)
+        elif running and not holds_runs_on(folder, dataset):
+            # One of several datasets may be evaluated alone later on, and must find its runs again.
+            part = _part_of_shared(folder, dataset, "", running)
+            folder = part if holds_runs_on(part, dataset) else folder
         folders.append(folder)
     return folders
 

@@ -258,7 +258,14 @@ class ViewOptions(ScoreOptions, TrackerStyleOptions, total=False):
     browser: Annotated[bool, Option(default=True, off="only print the address")]
 
 
-class ViewArguments(_StoredResults, _StoredTrackers, ViewOptions, total=False):
+class _ViewedResults(TypedDict, total=False):
+    dataset: Annotated[
+        Any, _DATASET._replace(help=f"{_DATASET.help}; or one of the file's, by name", required=False)
+    ]
+    results: Annotated[PathLike | None, _RESULTS]
+
+
+class ViewArguments(_ViewedResults, _StoredTrackers, ViewOptions, total=False):
     pass
 
 

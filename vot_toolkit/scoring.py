@@ -72,6 +72,10 @@ def score_study(benchmarks: list[Benchmark], trackers: list[str], options: Score
     return Study(comparisons)
 
 
+def trackers_with_runs(benchmark: Benchmark) -> list[str]:
+    return list(find_results(benchmark.results, benchmark.dataset).trackers)
+
+
 def is_withheld(dataset: Dataset) -> bool:
     return any(sequence.withheld for sequence in dataset)
 

@@ -164,6 +164,11 @@ def path_from(folder: Path | str, path: Path | str) -> str:
         return readable(str(path))
 
 
+def holds_runs_on(results: Path, dataset: Dataset) -> bool:
+    """Whether vot-run has stored runs on this dataset in the folder."""
+    return _owner(results, dataset) == "this"
+
+
 def _owner(results: Path, dataset: Dataset) -> str:
     """Whose runs a results folder holds: "this" dataset's, "another" one's, or "none" that is known."""
     try:

@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,13 +27,19 @@ from .trade_off import trade_off
 DPI = 300
 TIMELINES = 2
 _MOST_IN_ONE_COLUMN = 16
-_PREVIEW_PIXELS, _PHONE_ZOOM = 2_500_000, 0.7
+_PREVIEW_PIXELS, _PHONE_ZOOM, _COARSE_ZOOM = 2_500_000, 0.7, 0.6
 
 
 class Preview(NamedTuple):
     webp: bytes
     width: int
     height: int
+
+    def coarser(self) -> "Preview":
+        """The same picture in about a third of the bytes."""
+        image = Image.open(io.BytesIO(self.webp))
+        smaller = image.resize((round(_COARSE_ZOOM * image.width), round(_COARSE_ZOOM * image.height)))
+        return self._replace(webp=_encoded(smaller, "webp", quality=60, method=3))
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,10 @@ class ExportedFigure:
     """The image for the page, of the two-column figure if `wide`."""
     narrow_preview: Preview | None
     """The one-column figure, if `wide`. A phone would show the other's labels too small to read."""
+
+    def coarser(self) -> "ExportedFigure":
+        narrow = self.narrow_preview and self.narrow_preview.coarser()
+        return replace(self, preview=self.preview.coarser(), narrow_preview=narrow)
 
 
 def export_figures(report: Report, workers: int) -> list[ExportedFigure]:

@@ -44,7 +44,10 @@ def render_page(
     files: Mapping[str, bytes],
     room: int = MOST_BYTES,
 ) -> str:
-    """Make the page. Downloads, and then pictures of failures, fill it up to `room` bytes."""
+    """Make the page. Downloads, and then pictures of failures, fill it up to `room` bytes.
+
+    If it is too large without them, its figures get fewer pixels.
+    """
     by_name = {figure.name: figure for figure in figures}
     content: dict[str, Any] = {
         "report": report,
@@ -59,7 +62,10 @@ def render_page(
         page = templates.get_template("index.html.j2").render(content, strips=strips)
         return page, room - len(page.encode(errors="replace"))
 
-    templates = environment(files, room=render(environment({}), {})[1])
+    if (left := render(environment({}), {})[1]) < 0:
+        content["figures"] = {name: figure.coarser() for name, figure in by_name.items()}
+        left = render(environment({}), {})[1]
+    templates = environment(files, room=left)
     page, left = render(templates, {})
     strips = failures.strips(report, left)
     return render(templates, strips)[0] if strips else page
