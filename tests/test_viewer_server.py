@@ -134,6 +134,12 @@ def test_the_render_command_keeps_the_run_and_the_colours(server, root):
     assert get(server.address, "filmstrip", marks=marks, trackers=[])[0] == 422
 
 
+def test_a_damaged_result_does_not_keep_the_others_from_a_filmstrip(server):
+    order = {"marks": [{"sequence": "b", "frame": 8}], "trackers": ["half", "torn"]}
+    assert "--tracker half --colour" in ask(server.address, "command", **order)
+    assert get(server.address, "filmstrip", **order)[1].startswith(b"%PDF")
+
+
 def test_a_target_that_enters_late_is_shown_on_its_own_frames(tmp_path):
     folder = write_sequence(tmp_path / "data/walk", 40)
     (folder / "groundtruth.txt").unlink()
@@ -229,4 +235,4 @@ def test_bad_options_are_refused_before_any_address_is_printed(root):
 def test_without_the_extra_the_command_says_how_to_install_it(root, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['uvicorn'] = None\n")
     done = vot_run("view", "--dataset", root / "data", env={"PYTHONPATH": str(tmp_path)}, status=2)
-    assert "pip install 'vot-run[view]'" in done.stderr
+    assert "pip install '.[view]'" in done.stderr

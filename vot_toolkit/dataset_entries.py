@@ -19,6 +19,7 @@ from .validation import checked_struct
 from .workspace import open_dataset
 
 MAX_DATASETS = 100
+NO_DATASET = "Give a dataset: --dataset PATH, or an experiment file that names one."
 
 
 class DatasetEntry(Struct, kw_only=True):
@@ -94,7 +95,7 @@ def choose_benchmark(benchmarks: list[Benchmark], wanted: str | None) -> Benchma
 def _entries(options: Mapping[str, Any]) -> list[DatasetEntry]:
     datasets = options["dataset"] if isinstance(options["dataset"], list | tuple) else [options["dataset"]]
     if options["dataset"] is None or not datasets:
-        raise InputError("Give a dataset: --dataset PATH, or an experiment file that names one.")
+        raise InputError(NO_DATASET)
     if len(datasets) > MAX_DATASETS:
         raise InputError(f"These are {len(datasets)} datasets, and the limit is {MAX_DATASETS}.")
     results = options["results"]

@@ -14,7 +14,7 @@ results: ../../results/paper
 report: ../../reports/paper
 quoted: quoted.csv
 percent: true
-rows: [ATOM, DiMP-50, PrDiMP-50, KYS, KeepTrack, ToMP-101, OSTrack-384, TBSI-ImageNet, TBSI-SOT, late-10, late-20]
+rows: [ATOM, DiMP-50, PrDiMP-50, KYS, KeepTrack, ToMP-101, OSTrack-384, TBSI-IN1K, TBSI-SOT, late-10, late-20]
 groups:
   Late answers: [late-10, late-20]
 baseline: late-10

@@ -15,12 +15,13 @@ from .parser import Command
 def _view(experiment: str | None = None, **arguments: Any) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin against the other workers
     arguments.setdefault("workers", min(os.cpu_count() or 1, 8))
+    from ..dataset_entries import NO_DATASET
     from ..viewer import view
 
     if experiment:
         arguments = _with_file(Path(experiment), arguments)
     elif "dataset" not in arguments:
-        raise InputError("Give a dataset: --dataset PATH, or an experiment file that names one.")
+        raise InputError(NO_DATASET)
     view(**arguments)
     os._exit(0)  # Python would first wait for a thread that may be counting a long video's frames
 
@@ -45,12 +46,12 @@ def _with_file(experiment: Path, given: dict[str, Any]) -> dict[str, Any]:
     everyone = dict.fromkeys(listed, False)
     style = Style.from_options(options)
     colours = choose_appearances(everyone, replace(style.limited_to(everyone), names={}))
-    style = style.limited_to(present)
+    style, preset = style.limited_to(present), benchmark.dataset.preset
     return given | {
         "dataset": benchmark.dataset,
         "results": benchmark.results,
         "trackers": trackers,
-        "preset": benchmark.dataset.preset and benchmark.dataset.preset.name,
+        "preset": preset.name if preset and benchmark.dataset.preset_asked else None,
         "sequences": None,
         "protocol": given.get("protocol") or next(iter(benchmark.protocols), None),
         "realtime": options["realtime"],

@@ -24,7 +24,9 @@ def view(
 ) -> None:
     """Print the viewer's address, open it in a browser, and serve it until the program is interrupted."""
     if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise InputError("The viewer needs Starlette and uvicorn: pip install 'vot-run[view]'")
+        raise InputError(
+            "The viewer needs Starlette and uvicorn. In the vot-run folder: pip install '.[view]'"
+        )
     from .launching import serve
 
     options = with_defaults(ViewOptions, options)

@@ -62,7 +62,10 @@ def _arguments(catalogue: Catalogue, order: Order) -> dict[str, Any]:
     inputs, selection = catalogue.inputs, catalogue.selection
     if not (selection and order.trackers and order.marks):
         raise InputError("A filmstrip needs a marked frame, and a tracker that is switched on.")
-    trackers = [catalogue.tracker(name).name for name in order.trackers]
+    chosen = [catalogue.tracker(name) for name in order.trackers]
+    marked = {catalogue.sequence(mark.sequence).name for mark in order.marks}
+    # If none is sound, `render` says what is wrong with each.
+    trackers = [one.name for one in [one for one in chosen if marked.isdisjoint(one.faults)] or chosen]
     colours = inputs.options["colours"]
     if not all(tracker.complete for tracker in catalogue.trackers.values()):
         # `render` deals the colours among the trackers that have the sequence, which may be fewer.
