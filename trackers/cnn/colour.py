@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .patches import window
+from .views import window
 
 LEVELS = 16
 SHARE = 0.4

@@ -1,7 +1,6 @@
 """The tracker: search about the predicted position, then learn from what was found."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 import cv2
@@ -13,13 +12,14 @@ from vot_toolkit import Box, UsageError
 
 from ..devices import choose_device
 from ..limits import check_numbers
+from ..patches import crop
 from ..resnet import ResNet, load_resnet, normalise
 from .colour import ColourModel, colour_bins
 from .location import LocationFilter, balance
 from .memory import Memory
 from .motion import Motion
-from .patches import crop, start_views, window
 from .size import SizeFilter
+from .views import start_views, window
 
 STAGES = {1: (16, 1.5), 2: (32, 1.0), 3: (64, 0.8), 4: (64, 0.8)}
 """For each stage, the principal components that its filter sees, and its weight in the response."""
@@ -53,6 +53,8 @@ class CnnTracker:
     Each of the `stages` gets a filter. The search region is resampled to `search_size` pixels, and a new
     sample takes the share `update_rate` of the memory. `weights` is a file or a Hugging Face repository.
     """
+
+    reusable = True
 
     def __init__(
         self,
@@ -169,7 +171,6 @@ class CnnTracker:
         return self.rate and max(factor * self.rate, 1 / (self.lessons + 4))
 
 
-@cache
 def _network(backbone: str, stages: int, weights: str | None, device: torch.device) -> ResNet:
     network = load_resnet(backbone, stages, weights)
     if stages > 2:  # the rest of a deep stage is slow, and tracks no better

@@ -7,6 +7,7 @@ from scipy.fft import next_fast_len
 from vot_toolkit import Box
 
 from ..limits import check_numbers
+from ..patches import crop, vertex
 from .appearance import CELL, ColourModel, SizeFilter, Template
 
 TARGET_CELLS = 10
@@ -81,25 +82,14 @@ class TemplateDetector:
         padded, found = cv2.copyMakeBorder(scores, 1, 1, 1, 1, cv2.BORDER_REPLICATE), []
         for row, column in peaks[np.argsort(-scores[tuple(peaks.T)])[: self.candidates]]:
             around = padded[row : row + 3, column : column + 3]
-            cell = np.array([column + _vertex(*around[1]), row + _vertex(*around[:, 1])])
+            cell = np.array([column + vertex(*around[1]), row + vertex(*around[:, 1])])
             found.append(((cell + 0.5) * CELL - self.extent / 2, scores[row, column]))
         return found
 
     def _view(self, image: np.ndarray, centre: np.ndarray) -> np.ndarray:
         """The surroundings of `centre`, as an image of `extent` pixels."""
-        # A large target is sampled twice as finely and averaged, against aliasing.
-        fineness = 2 if (self.size / self.target).max() > 1.5 else 1
-        step, extent = self.size / self.target / fineness, self.extent * fineness
-        to_image = np.column_stack([np.diag(step), centre - 0.5 - step * (extent - 1) / 2])
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        view = cv2.warpAffine(image, to_image, extent.tolist(), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        return cv2.resize(view, self.extent.tolist(), interpolation=cv2.INTER_AREA)
+        return crop(image, centre, self.size / self.target, self.extent)
 
 
 def _centre(box: Box) -> np.ndarray:
     return np.array([box.x + box.w / 2, box.y + box.h / 2])
-
-
-def _vertex(before: float, peak: float, after: float) -> float:
-    """Where the parabola through three neighbouring values peaks, from the middle one."""
-    return 0.5 * (after - before) / (2 * peak - before - after + 1e-9)
