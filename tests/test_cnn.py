@@ -8,6 +8,7 @@ import torch
 from vot_toolkit import Box, InputError, box_overlap, evaluate, load_plugin
 from vot_trackers.cnn import CnnTracker
 from vot_trackers.cnn.memory import SLOTS, START_SHARE, Memory
+from vot_trackers.cnn.size import SizeFilter
 
 
 @pytest.fixture(autouse=True)
@@ -69,6 +70,33 @@ def test_it_is_not_drawn_to_a_twin():
     assert box_overlap(track(film(truth, others=[twin]), truth[0])[0], truth[1:]).min() > 0.6
 
 
+def test_a_thin_target_that_turns_and_darts_keeps_its_whole_box():
+    backdrop, images, truth = texture(0, 320, 240, grain=20) // 8 + 150, [], []
+    centre = np.array([70.0, 70.0])
+    for time in range(36):
+        degrees = 45 * (time // 12)
+        centre += (16 if time % 12 == 0 else 1) * np.array(
+            [np.cos(np.radians(degrees)), np.sin(np.radians(degrees))]
+        )
+        body = cv2.ellipse2Poly(centre.astype(int).tolist(), (24, 6), degrees, 0, 360, 10)
+        images.append(cv2.fillPoly(backdrop.copy(), [body], (60, 50, 40)))
+        truth.append(cv2.boundingRect(body))
+    overlaps = box_overlap(track(images, truth[0])[0], truth[1:])
+    assert overlaps.min() > 0.3 and overlaps[-5:].min() > 0.6
+
+
+@pytest.mark.parametrize("drift", [0.75, 1.3])
+def test_a_drifted_size_returns_to_the_start_boxs_fit(drift):
+    box, tracker = (120, 90, 48, 48), CnnTracker()
+    (image,) = film([box])
+    tracker.init(image, Box(*box))
+    tracker.size = tracker.size * drift
+    # New filters learn the wrong box as the right one, as slow drift would have taught them.
+    tracker.sizes.filters = [SizeFilter((1, 1), reach=7, gain=1), SizeFilter((1, -1), reach=5, gain=0.3)]
+    boxes = [tracker.update(image)[0] for _ in range(40)]
+    assert box_overlap(boxes[0], box) < 0.65 and box_overlap(boxes[-1], box) > 0.85
+
+
 def test_confidence_falls_when_the_target_leaves_the_image():
     truth = [(220 + 8 * t, 100, 40, 40) for t in range(25)]
     boxes, confidences = track(film(truth), truth[0])
@@ -111,4 +139,4 @@ def test_the_memory_is_bounded_and_never_forgets_the_start():
 
 def test_it_halves_csrts_ten_failures_on_the_real_sequences(real_sequences, tmp_path):
     scores = evaluate(real_sequences, "cnn", results=tmp_path, report=False)["cnn"]
-    assert len(scores.sequences) == 13 and scores["failures"] <= 5 and scores["accuracy"] >= 0.67
+    assert len(scores.sequences) == 13 and scores["failures"] <= 5 and scores["accuracy"] >= 0.74

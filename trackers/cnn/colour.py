@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from .views import window
+from .memory import START_SHARE
+from .views import Place
 
 LEVELS = 16
 SHARE = 0.4
@@ -16,23 +17,31 @@ def colour_bins(patch: np.ndarray) -> np.ndarray:
 
 
 class ColourModel:
-    """Running histograms of a target of this (w, h) in pixels, and of a band around it."""
+    """Running histograms of the target and of a band around it. The target's start colours never fade."""
 
-    def __init__(self, target: np.ndarray) -> None:
-        self.target = target
-        self.histograms = np.zeros((2, LEVELS**3))
+    def __init__(self, bins: np.ndarray, place: Place) -> None:
+        self.histograms = _histograms(bins, place)
+        self.start = self.histograms[0].copy()
+        self.learn(bins, place, rate=0)
 
-    def learn(self, bins: np.ndarray, position: np.ndarray, rate: float) -> None:
-        def count(size: np.ndarray) -> np.ndarray:
-            return np.bincount(bins[window(position, size)].ravel(), minlength=LEVELS**3)
-
-        surroundings = count(self.target + 1.2 * np.sqrt(self.target.prod())) - count(1.05 * self.target)
-        counts = np.array([count(0.8 * self.target), surroundings])
-        self.histograms += rate * (counts / np.maximum(counts.sum(1, keepdims=True), 1) - self.histograms)
+    def learn(self, bins: np.ndarray, place: Place, rate: float) -> None:
+        self.histograms += rate * (_histograms(bins, place) - self.histograms)
+        own = START_SHARE * self.start + (1 - START_SHARE) * self.histograms[0]
         # By bin. A colour that was never seen gets 0.4.
-        self.likelihood = ((self.histograms[0] + 2e-4) / (self.histograms.sum(0) + 5e-4)).astype(np.float32)
+        self.likelihood = ((own + 2e-4) / (own + self.histograms[1] + 5e-4)).astype(np.float32)
 
-    def agreement(self, bins: np.ndarray) -> np.ndarray:
-        """For each pixel, a factor on the response: about 1 where a box has the target's colours."""
-        mean = cv2.blur(self.likelihood[bins], ((0.9 * self.target).astype(int) | 1).tolist())
-        return 1 - SHARE + SHARE * mean / float(self.histograms[0] @ self.likelihood)
+    def agreement(self, likelihood: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """For each pixel, a factor on the response: about 1 where a box of this (w, h) has its colours."""
+        mean = cv2.blur(likelihood, ((0.9 * size).astype(int) | 1).tolist())
+        return 1 - SHARE + SHARE * mean / max(float(self.histograms[0] @ self.likelihood), 0.1)
+
+
+def _histograms(bins: np.ndarray, place: Place) -> np.ndarray:
+    """(2, LEVELS³) the share of each colour in the target, and in its surroundings."""
+
+    def count(size: np.ndarray) -> np.ndarray:
+        return np.bincount(bins[Place(place.centre, size).window].ravel(), minlength=LEVELS**3)
+
+    size = place.size
+    counts = np.array([count(0.8 * size), count(size + 1.2 * np.sqrt(size.prod())) - count(1.05 * size)])
+    return counts / np.maximum(counts.sum(1, keepdims=True), 1)

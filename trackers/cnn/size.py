@@ -1,20 +1,60 @@
-"""How large the target is: one-dimensional correlation filters over scale and over aspect ratio."""
+"""How large the target is: correlation filters over scale and aspect ratio, checked against its start."""
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
-CELLS = 10
-CONTEXT = 1.15
-"""The side of the described region, in target sizes."""
+from .location import LocationFilter
+from .pooling import pool
+from .reference import StartReference
+from .views import Place
+
+COMPONENTS = (32, 48, 64, 64)
+"""The principal components that describe a box, for each stage in use from the finest."""
+BINS = 10
 STEP = 1.05
+"""The factor from one of a filter's sizes to the next."""
 MOST_STEPS = 2.5
-"""In one frame."""
+"""The most steps that a filter moves in one frame."""
 _FINE = 16
 
 
+class SizeModel:
+    """Two filters follow the size from frame to frame, and the reference measures their drift.
+
+    `cells` are each stage's (S, S, C) features of a view, and `likelihood` is that of its pixels' colours.
+    """
+
+    def __init__(
+        self, stages: list[LocationFilter], cells: list[Tensor], likelihood: np.ndarray, place: Place
+    ) -> None:
+        self.axes = [stage.axes[:, -count:] for stage, count in zip(stages, COMPONENTS)]
+        self.stride, self.frames = stages[0].stride, 0
+        self.filters = [SizeFilter((1, 1), reach=7, gain=1), SizeFilter((1, -1), reach=5, gain=0.3)]
+        maps = [own @ axes for own, axes in zip(cells, self.axes)]
+        self._follow(maps[0], likelihood, place, rate=1)
+        self.reference = StartReference(maps, [stage.stride for stage in stages], place)
+
+    def fit(self, cells: list[Tensor], likelihood: np.ndarray, place: Place, rate: float) -> Place:
+        """The place with its new size, before the reference's correction. The filters learn at this rate."""
+        finest = cells[0] @ self.axes[0]
+        place = self._follow(finest, likelihood, place, rate)
+        self.frames += 1
+        if self.frames % 2:  # Drift is slow.
+            self.reference.compare([finest, *map(torch.matmul, cells[1:], self.axes[1:])], place)
+        return place
+
+    def _follow(self, finest: Tensor, likelihood: np.ndarray, place: Place, rate: float) -> Place:
+        colours = torch.from_numpy(cv2.blur(likelihood, (5, 5))[:: self.stride, :: self.stride, None])
+        cells = torch.cat([finest, 4 * colours], 2)
+        centre, size = place.centre / self.stride, place.size / self.stride
+        factors = [one.follow(cells, centre, size, rate) for one in self.filters]
+        return Place(place.centre, place.size * np.prod(factors, axis=0))
+
+
 class SizeFilter:
-    """Describes the target at `2 × reach + 1` sizes, pooled from one feature map, and finds the best fit.
+    """A one-dimensional correlation filter over `2 × reach + 1` sizes, pooled from one feature map.
 
     From one size to the next, width and height grow by STEP to the power `direction`: (1, 1) for scale
     and (1, −1) for aspect ratio. `gain` is the share of the estimate that is followed.
@@ -26,31 +66,20 @@ class SizeFilter:
         # Without its mean, a description does not pull the estimate towards the window's centre.
         windowed = np.hanning(count + 2)[1:-1, None] * (np.eye(count) - 1 / count)
         self.transform = np.fft.rfft(windowed, axis=0).astype(np.complex64)
-        self.numerator: np.ndarray | None = None
+        self.numerator = np.zeros((reach + 1, 1), np.complex64)
         self.denominator = np.zeros(reach + 1)
 
-    def follow(self, cells: Tensor, centre: np.ndarray, target: np.ndarray, rate: float) -> np.ndarray:
+    def follow(self, cells: Tensor, centre: np.ndarray, size: np.ndarray, rate: float) -> np.ndarray:
         """Factors for width and height; and learn at this rate. All lengths are in the (S, S, C) cells."""
-        sizes = target * STEP ** np.outer(self.steps, self.direction)
-        across, down = (_pooling(centre[axis], sizes[:, axis], len(cells)) for axis in (0, 1))
-        rows = (down.flatten(0, 1) @ cells.flatten(1)).view(len(sizes), CELLS, *cells.shape[1:])
-        spectra = self.transform @ torch.bmm(across, rows.transpose(1, 2).flatten(2)).flatten(1).numpy()
-        offset = 0.0
-        if self.numerator is None:
-            self.numerator, rate = np.zeros_like(spectra), 1.0
-        else:
-            response = (self.numerator * spectra).sum(1) / (self.denominator + 0.01)
-            peak = np.fft.irfft(response, len(sizes) * _FINE).argmax() / _FINE + self.steps[0]
-            offset = self.gain * np.clip(peak, -MOST_STEPS, MOST_STEPS) if response.any() else 0.0
+        bins = pool(cells, centre, size * STEP ** np.outer(self.steps, self.direction), BINS)
+        # All sizes get one energy. A small box averages less, and would win whenever the match is poor.
+        descriptions = (bins - bins.mean(1, keepdim=True)).flatten(1)
+        lengths = descriptions.norm(dim=1).numpy()
+        spectra = (self.transform * (lengths.mean() / (lengths + 1e-6))) @ descriptions.numpy()
+        response = (self.numerator * spectra).sum(1) / (self.denominator + 0.01)
+        peak = np.fft.irfft(response, len(self.steps) * _FINE).argmax() / _FINE + self.steps[0]
+        offset = self.gain * np.clip(peak, -MOST_STEPS, MOST_STEPS) if response.any() else 0.0
         label = np.fft.rfft(np.exp(-((self.steps - offset) ** 2) / 2)).astype(np.complex64)
-        self.numerator += rate * (label[:, None] * spectra.conj() - self.numerator)
+        self.numerator = (1 - rate) * self.numerator + (rate * label[:, None]) * spectra.conj()
         self.denominator += rate * ((spectra * spectra.conj()).real.sum(1) - self.denominator)
         return STEP ** (offset * self.direction)
-
-
-def _pooling(centre: float, extents: np.ndarray, side: int) -> Tensor:
-    """(len(extents), CELLS, side) triangular weights that average a line of the map into CELLS values."""
-    width = CONTEXT * extents[:, None, None] / CELLS
-    middles = centre + (np.arange(CELLS)[:, None] - (CELLS - 1) / 2) * width
-    weights = np.maximum(1 - np.abs(np.arange(side) - middles) / np.maximum(width, 1), 0)
-    return torch.from_numpy(weights / np.maximum(weights.sum(2, keepdims=True), 1e-6)).float()

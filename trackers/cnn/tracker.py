@@ -12,14 +12,15 @@ from vot_toolkit import Box, UsageError
 
 from ..devices import choose_device
 from ..limits import check_numbers
-from ..patches import crop
+from ..patches import crop, vertex
 from ..resnet import ResNet, load_resnet, normalise
 from .colour import ColourModel, colour_bins
 from .location import LocationFilter, balance
 from .memory import Memory
 from .motion import Motion
-from .size import SizeFilter
-from .views import start_views, window
+from .silhouette import Silhouette
+from .size import SizeModel
+from .views import Place, start_views
 
 STAGES = {1: (16, 1.5), 2: (32, 1.0), 3: (64, 0.8), 4: (64, 0.8)}
 """For each stage, the principal components that its filter sees, and its weight in the response."""
@@ -29,22 +30,21 @@ LOST, DOUBTFUL = 0.15, 0.4
 """Shares of the usual peak. Below the first the target coasts, and below the second nothing is learned."""
 RIVAL = 0.6
 """A second peak of this share of the target's is a look-alike, and is learned at once."""
+STRETCH = 1.25
+"""The most by which an axis of the search region is stretched to follow a change of the target's shape."""
 MIN_SIDE = 8.0
 """Pixels. A smaller target is followed together with its surroundings."""
 
 
-class Sighting(NamedTuple):
-    """One search region, and the pixel in it where the target seems to be."""
+class Search(NamedTuple):
+    """One search region: each stage's cells and their sample, its RGB view, and maps of the view's pixels."""
 
     cells: list[Tensor]
     samples: list[Tensor]
+    view: np.ndarray
     bins: np.ndarray
+    likelihood: np.ndarray
     response: np.ndarray
-    position: np.ndarray
-
-    @property
-    def peak(self) -> float:
-        return float(self.response[self.position[1], self.position[0]])
 
 
 class CnnTracker:
@@ -82,86 +82,104 @@ class CnnTracker:
         self.size = np.maximum(box[2:], MIN_SIDE)
         self.shown = np.divide(box[2:], self.size)
         self.motion = Motion(np.add(box[:2], np.divide(box[2:], 2)))
-        # The target's size in the search region is fixed, so a long target is squeezed towards a square.
+        # The target's size in the search region is about fixed, so a long one is squeezed towards a square.
         aspect = np.clip(np.sqrt(self.size[0] / self.size[1]), 1 / 1.6, 1.6)
         self.target = np.array([aspect, 1 / aspect]) * self.side / SEARCH_AREA
+        self.start_size = self.size
         self.usual_peak, self.doubts, self.lessons = 0.0, 0, 0
 
-        views, positions = start_views(image, self.motion.centre, self.size / self.target, self.side)
+        step = self._step()
+        views, positions = start_views(image, self.motion.centre, step, self.side)
+        place, bins = Place(positions[0], self.size / step), colour_bins(views[0])
         self.memory, self.filters, cells = Memory(len(views)), [], self._cells(views)
         for stage, own in zip(self.stages, cells):
             stride = self.network.strides[stage - 1]
-            one = LocationFilter(own, stride, self.target, STAGES[stage][0], self.memory.slots)
+            one = LocationFilter(own, stride, place.size, STAGES[stage][0], self.memory.slots)
             for slot, position in enumerate(positions):
                 one.remember(slot, one.encode(own[slot]), position)
             one.fit(self.memory.weights, steps=20)
             self.filters.append(one)
-        self.colours = ColourModel(self.target)
-        self.colours.learn(bins := colour_bins(views[0]), positions[0], rate=1)
-        self.size_filters = [SizeFilter((1, 1), reach=7, gain=1), SizeFilter((1, -1), reach=5, gain=0.3)]
-        self._follow_size(cells[0][0], bins, positions[0])
+        self.colours, self.silhouette = ColourModel(bins, place), Silhouette()
+        likelihood = self.colours.likelihood.take(bins)
+        self.silhouette.find(views[0], likelihood, place, step)
+        self.sizes = SizeModel(self.filters, [own[0] for own in cells], likelihood, place)
 
     @torch.inference_mode()
     def update(self, image: np.ndarray) -> tuple[Box, float]:
         """The box, and the response there as a confidence from 0 to 1."""
-        limits, step = np.array(image.shape[1::-1]), self.size / self.target
-        seen = self._search(crop(image, self.motion.predict(limits), step, self.side))
-        self.usual_peak = self.usual_peak or max(seen.peak, 0.3)
-        quality = seen.peak / self.usual_peak
+        limits, step = np.array(image.shape[1::-1]), self._step()
+        predicted = Place(np.full(2, (self.side - 1) / 2), self.size / step)
+        search = self._search(crop(image, self.motion.predict(limits), step, self.side), predicted.size)
+        position, peak = self._peak(search.response)
+        self.usual_peak = self.usual_peak or max(peak, 0.3)
+        quality = peak / self.usual_peak
+        self.usual_peak += (max(peak, 0.15) - self.usual_peak) * (0.01 if quality < DOUBTFUL else 0.05)
+
+        place, expected = Place(position, predicted.size), predicted
+        if quality >= DOUBTFUL:
+            place = expected = self.sizes.fit(search.cells, search.likelihood, place, self._rate(0.6))
+        outline = self.silhouette.find(search.view, search.likelihood, expected, step)
+        if share := outline.share(place, quality, self.sizes.reference.likeness):
+            place, quality = place.towards(outline.place, share), max(quality, share)
+            self.sizes.reference.correction *= 1 - share
+
         self.doubts = self.doubts + 1 if quality < DOUBTFUL else 0
-        self.usual_peak += (max(seen.peak, 0.15) - self.usual_peak) * (0.01 if self.doubts else 0.05)
         if quality < LOST:
             self.motion.coast(limits)
         else:
-            error = seen.position - (self.side - 1) / 2
+            error = place.centre - predicted.centre
             self.motion.correct(error * step, np.hypot(*error) * SEARCH_AREA / self.side, quality, limits)
         if not self.doubts:
-            factors = self._follow_size(seen.cells[0], seen.bins, seen.position)
-            self.size = np.clip(self.size * factors, MIN_SIDE / 2, np.maximum(self.size, limits))
-            self._learn(seen)
-        size = self.size * self.shown
-        return Box(*(self.motion.centre - size / 2).tolist(), *size.tolist()), min(seen.peak, 1.0)
+            self.size = np.clip(place.size * step, MIN_SIDE / 2, np.maximum(self.size, limits))
+            self._learn(search, place, peak)
+        size = self.size * self.shown * np.exp(self.sizes.reference.correction)
+        return Box(*(self.motion.centre - size / 2).tolist(), *size.tolist()), min(peak, 1.0)
+
+    def _step(self) -> np.ndarray:
+        """(x, y) image pixels to a pixel of the search region."""
+        growth = self.size / self.start_size
+        scale = np.sqrt(growth.prod())
+        return np.clip(growth, scale / STRETCH, scale * STRETCH) * self.start_size / self.target
 
     def _cells(self, patches: np.ndarray) -> list[Tensor]:
         """For each stage in use, (N, S, S, C). Only the network runs on the device; the filters are small."""
         outputs = self.network(normalise(patches).to(self.device))
         return [balance(outputs[stage - 1]).cpu() for stage in self.stages]
 
-    def _search(self, patch: np.ndarray) -> Sighting:
+    def _search(self, patch: np.ndarray, size: np.ndarray) -> Search:
         cells, bins = [own[0] for own in self._cells(patch)], colour_bins(patch)
         samples = [one.encode(own) for one, own in zip(self.filters, cells)]
         weights = [STAGES[stage][1] for stage in self.stages]
         spectrum = sum(w * one.respond(sample) for w, one, sample in zip(weights, self.filters, samples))
         response = torch.fft.irfft2(spectrum / sum(weights), patch.shape[:2]).clamp(min=0).numpy()
+        likelihood = self.colours.likelihood.take(bins)
         # A blank frame would still get a response, from the network's padding.
-        response *= self.colours.agreement(bins) * bool(np.ptp(patch))
+        response *= self.colours.agreement(likelihood, size) if np.ptp(patch) else 0
+        return Search(cells, samples, patch, bins, likelihood, response)
+
+    def _peak(self, response: np.ndarray) -> tuple[np.ndarray, float]:
+        """The position and height of the peak that fits the target's motion best."""
         offsets = (np.arange(self.side) - (self.side - 1) / 2) * SEARCH_AREA / self.side
         chosen = cv2.minMaxLoc(response * self.motion.prior(offsets, self.doubts).astype(np.float32))[3]
         # The prior chooses among the peaks, but must not shift the chosen one.
-        rows, columns = near = window(np.array(chosen), np.full(2, 7))
-        position = np.add(cv2.minMaxLoc(response[near])[3], (columns.start, rows.start))
-        return Sighting(cells, samples, bins, response, position)
+        rows, columns = near = Place(np.array(chosen), np.full(2, 7)).window
+        x, y = pixel = np.add(cv2.minMaxLoc(response[near])[3], (columns.start, rows.start))
+        around = cv2.getRectSubPix(response, (3, 3), (float(x), float(y)))
+        offset = np.clip([vertex(*around[1]), vertex(*around[:, 1])], -0.5, 0.5)
+        return pixel + offset, float(response[y, x])
 
-    def _follow_size(self, cells: Tensor, bins: np.ndarray, position: np.ndarray) -> np.ndarray:
-        """Factors for width and height, from the finest stage and the colours."""
-        finest = self.filters[0]
-        colours = cv2.blur(self.colours.likelihood[bins], (5, 5))[:: finest.stride, :: finest.stride, None]
-        cells = torch.cat([cells @ finest.axes[:, -32:], 4 * torch.from_numpy(colours)], 2)
-        place = position / finest.stride, self.target / finest.stride
-        return np.prod([one.follow(cells, *place, self._rate(0.6)) for one in self.size_filters], axis=0)
-
-    def _learn(self, seen: Sighting) -> None:
+    def _learn(self, search: Search, place: Place, peak: float) -> None:
         self.lessons += 1
         if not self.rate:
             return
-        self.colours.learn(seen.bins, seen.position, self.rate)
-        elsewhere = seen.response.copy()
-        elsewhere[window(seen.position, 1.6 * self.target)] = 0
-        rivalled = elsewhere.max() > RIVAL * seen.peak
+        self.colours.learn(search.bins, place, self.rate)
+        elsewhere = search.response.copy()
+        elsewhere[Place(place.centre, 1.6 * place.size).window] = 0
+        rivalled = elsewhere.max() > RIVAL * peak
         if rivalled or self.lessons % 2 == 0 or self.lessons < 6:
             slot = self.memory.admit(self._rate(1))
-            for one, sample in zip(self.filters, seen.samples):
-                one.remember(slot, sample, seen.position)
+            for one, sample in zip(self.filters, search.samples):
+                one.remember(slot, sample, place.centre)
         if self.lessons % 5 == 0 or (rivalled and self.lessons % 2):
             for one in self.filters:
                 one.fit(self.memory.weights, steps=3)

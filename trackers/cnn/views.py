@@ -1,7 +1,11 @@
-"""The views of the start frame that the filters learn from, and windows in a view."""
+"""Views of a frame: where the target lies in one, and those of the start frame that are learned."""
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+
+from vot_toolkit import box_overlap
 
 from ..patches import crop, rotation
 
@@ -15,6 +19,28 @@ _VIEWS = [
 ]
 
 
+class Place(NamedTuple):
+    """A box in a view: its centre (x, y), where whole numbers are pixels' centres, and its (w, h)."""
+
+    centre: np.ndarray
+    size: np.ndarray
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """Its rows and columns, less any before the first."""
+        corners = np.round(self.centre + 0.5 + [-self.size / 2, self.size / 2])
+        (left, top), (right, bottom) = np.maximum(corners, 0).astype(int)
+        return slice(top, bottom), slice(left, right)
+
+    def overlap(self, other: "Place") -> float:
+        return float(box_overlap(*([*(one.centre - one.size / 2), *one.size] for one in (self, other))))
+
+    def towards(self, other: "Place", share: float) -> "Place":
+        """This share of the way to another. At the full share, a side at most doubles or halves."""
+        growth = np.clip(other.size / self.size, 0.5, 2)
+        return Place(self.centre + share * (other.centre - self.centre), self.size * growth**share)
+
+
 def start_views(
     image: np.ndarray, centre: np.ndarray, step: np.ndarray, side: int
 ) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -26,9 +52,3 @@ def start_views(
         patches.append(cv2.GaussianBlur(patch, (0, 0), blur) if blur else patch)
         positions.append(np.add(shift, (side - 1) / 2))
     return np.array(patches), positions
-
-
-def window(position: np.ndarray, size: np.ndarray) -> tuple[slice, slice]:
-    """The rows and columns of a box of this (w, h) about the pixel (x, y), less any before the first."""
-    (left, top), (right, bottom) = np.maximum(np.round(position + 0.5 + [-size / 2, size / 2]), 0).astype(int)
-    return slice(top, bottom), slice(left, right)
