@@ -12,9 +12,10 @@ from vot_toolkit import Box
 
 class MyTracker:
     deterministic = True  # One repetition is enough. Remove this if your tracker draws random numbers.
+    reusable = True  # `init` resets everything, so one instance may serve many runs. Remove this if not.
 
     def __init__(self, bins: int = 16) -> None:
-        """Keywords are the tracker's parameters. Load a model here, through a `functools.cache`."""
+        """Keywords are the tracker's parameters. Load any model here."""
         self.bins = bins
 
     def init(self, image: np.ndarray, box: Box) -> None:

@@ -63,7 +63,7 @@ class Template:
 
 
 class ColourModel:
-    """The chance that a pixel's colour is the target's, not its surroundings', averaged over a box."""
+    """Gives the chance that a pixel's colour is the target's, not its surroundings', averaged over a box."""
 
     def __init__(self, extent: np.ndarray, target: np.ndarray) -> None:
         x, y = _offsets(extent)

@@ -16,7 +16,7 @@ class Detector(Protocol):
     The rest is optional. `init(image, box)` is shown the target at each start, and `learn(image, box)` each
     detection that was taken for it. A method with a parameter `frame` gets the Frame, and `detect` with a
     parameter `near` gets the Box where the target is expected. `classes` names the class indices;
-    `deterministic` and `uses_ground_truth` mean what they do for a tracker.
+    `deterministic`, `reusable` and `uses_ground_truth` mean what they do for a tracker.
     """
 
     def detect(self, image: np.ndarray) -> ArrayLike:
@@ -36,6 +36,7 @@ class LoadedDetector:
         if "detect" not in self._parameters:
             raise InputError(f"{self.name} is not a detector: give it a method detect(self, image).")
         self.deterministic = bool(getattr(plugin, "deterministic", False))
+        self.reusable = bool(getattr(plugin, "reusable", False))
         self.uses_ground_truth = bool(getattr(plugin, "uses_ground_truth", False))
         self.classes: list[str] = list(getattr(plugin, "classes", []))
         self.trained_on: set[str] = set(getattr(plugin, "trained_on", ()))

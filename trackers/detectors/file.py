@@ -21,6 +21,7 @@ class FileDetector:
     """
 
     deterministic = True
+    reusable = True
 
     def __init__(self, path: str = "{folder}/det/det.txt", min_score: float = -np.inf) -> None:
         check_numbers(min_score=min_score)

@@ -1,7 +1,6 @@
 """Pretrained detectors from the Hugging Face hub, through transformers."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,7 @@ class HubDetector:
     """
 
     deterministic = True
+    reusable = True
 
     def __init__(
         self,
@@ -57,7 +57,6 @@ class HubDetector:
         return rows[np.isin(rows[:, 5], self.wanted)]
 
 
-@cache
 def _load(name: str, device: str) -> tuple[Any, Any]:
     require_transformers("hub")
     from transformers import AutoImageProcessor, AutoModelForObjectDetection

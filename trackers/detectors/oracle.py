@@ -19,6 +19,7 @@ class NoisyOracle:
     """
 
     deterministic = True
+    reusable = True
     uses_ground_truth = True
 
     def __init__(self, misses: float = 0.0, jitter: float = 0.0, false_alarms: float = 0.0, seed: int = 0):

@@ -31,6 +31,7 @@ class TemplateDetector:
     """
 
     deterministic = True
+    reusable = True
 
     def __init__(self, window: float = 4.0, candidates: int = 5) -> None:
         check_numbers(2, 20, window=window)

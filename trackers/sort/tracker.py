@@ -45,6 +45,7 @@ class SortTracker:
         self.max_reach = reach
         self.detector = load_detector(detector, detector_params)
         self.deterministic = self.detector.deterministic
+        self.reusable = self.detector.reusable
         self.uses_ground_truth = self.detector.uses_ground_truth
 
     def init(self, image: np.ndarray, box: Box, frame: Frame | None = None) -> None:

@@ -1,6 +1,5 @@
 """A trained network as a detector."""
 
-from functools import cache
 from pathlib import Path
 
 import cv2
@@ -22,6 +21,7 @@ class YoloDetector:
     """
 
     deterministic = True
+    reusable = True
 
     def __init__(
         self,
@@ -33,8 +33,7 @@ class YoloDetector:
         check_numbers(0, 1, min_score=min_score, max_iou=max_iou)
         if weights is None:
             raise InputError("yolo needs weights=FILE. Make that file with: vot-run detector train")
-        path = Path(str(weights)).expanduser()
-        self.model = _load(path, backbone_weights, path.is_file() and path.stat().st_mtime_ns)
+        self.model = Yolo.load(Path(str(weights)).expanduser(), backbone_weights)
         self.classes, self.trained_on = self.model.design.classes, self.model.trained_on
         self.min_score, self.max_iou = min_score, max_iou
 
@@ -45,9 +44,3 @@ class YoloDetector:
         rows = decode(self.model.predict(self.model.features(square))[0].numpy(), design.boxes)
         rows[:, :4] *= image.shape[1::-1] * 2
         return suppress(rows[rows[:, 4] >= self.min_score], self.max_iou)
-
-
-@cache
-def _load(path: Path, backbone_weights: str | None, modified: int) -> Yolo:
-    """`modified` is part of the cache's key, so that a retrained checkpoint is read again."""
-    return Yolo.load(path, backbone_weights)
