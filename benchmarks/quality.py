@@ -3,7 +3,10 @@
 import inputs
 from harness import HERE, VOT_RUN, Bench, options
 
-from vot_toolkit import generate_dataset
+from vot_toolkit import generate_dataset, load_dataset
+
+DEVELOPMENT = ("bolt1", "car1")
+"""The videos of footage/ that cnn was developed on. To keep its figures fair, tune on no others."""
 
 
 def table(bench: Bench, *arguments: object) -> None:
@@ -20,16 +23,17 @@ def trackers(bench: Bench) -> None:
 
 
 def held_out(bench: Bench) -> None:
-    """cnn and csrt on the same sequences backwards, and on footage that cnn was not tuned on."""
-    backwards = inputs.plain_copy(
-        inputs.real_sequences(bench.data), bench.scratch / "backwards", slice(None, None, -1)
-    )
-    for dataset in (
-        backwards,
-        bench.data / "sequences" / "mot" / "KITTI-17",
-        bench.data / "sequences" / "davis",
-    ):
-        table(bench, "--dataset", dataset, "--tracker", "cnn", "--tracker", "csrt")
+    """cnn and csrt on the videos that cnn was not developed on, and then on all of footage/."""
+    footage = bench.data / "footage"
+    names = [sequence.name for sequence in load_dataset(footage) if sequence.name not in DEVELOPMENT]
+    arguments = ["--dataset", footage, "--protocol", "reset", "--tracker", "cnn", "--tracker", "csrt"]
+    table(bench, *arguments, "--sequences", ",".join(names))
+    table(bench, *arguments)
+
+
+def sam2(bench: Bench) -> None:
+    """sam2 on DAVIS's car-shadow."""
+    table(bench, "--dataset", bench.data / "sequences" / "davis", "--protocol", "davis", "--tracker", "sam2")
 
 
 def ablation(bench: Bench) -> None:
@@ -61,4 +65,4 @@ def demo(bench: Bench) -> None:
     bench.race({"vot-run demo": [*VOT_RUN, "demo"]})
 
 
-PARTS = [demo, trackers, held_out, ablation, detectors]
+PARTS = [demo, trackers, held_out, ablation, sam2, detectors]
