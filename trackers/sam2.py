@@ -67,8 +67,12 @@ class Sam2Tracker:
     def _new_session(self) -> Any:
         from transformers import Sam2VideoInferenceSession
 
-        devices = ("inference_device", "inference_state_device", "video_storage_device")
-        return Sam2VideoInferenceSession(dtype=torch.float32, **dict.fromkeys(devices, self.device))
+        return Sam2VideoInferenceSession(
+            inference_device=self.device,
+            inference_state_device=self.device,
+            video_storage_device=self.device,
+            dtype=torch.float32,
+        )
 
     def _prompt(self, session: Any, region: Box | np.ndarray, image: np.ndarray) -> None:
         """Give a new session its one object. transformers' processor would do so, but needs torchvision."""
