@@ -9,6 +9,7 @@ import os
 import struct
 import tracemalloc
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -218,7 +219,7 @@ def test_tracker_specs(text):
 @given(texts(*NUMBERS, *"::[{a ", ":log", most=6))
 def test_search_ranges(text):
     with contextlib.suppress(InputError):
-        space = parse_space("x", text)
+        space = parse_space("x", text, Path())
         assert len(space.values) > 1 if hasattr(space, "values") else np.isfinite(space.high - space.low)
 
 

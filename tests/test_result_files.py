@@ -558,9 +558,8 @@ def test_a_davis_object_that_arrives_late_does_not_change_j_and_f(tmp_path, resu
 def test_masks_that_are_not_read_are_named(davis, results, name):
     shutil.copytree(next(davis.glob("Annotations/480p")), results / "good/Annotations/480p")
     for frame, path in enumerate(sorted(davis.glob("Annotations/480p/*/*.png"))):
-        (copy := results / "t" / name.replace("v", path.parent.name).format(frame)).parent.mkdir(
-            parents=True, exist_ok=True
-        )
+        copy = results / "t" / name.replace("v", path.parent.name).format(frame)
+        copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, copy)
     scored = score(davis, results)
     assert list(scored.trackers) == ["good"]

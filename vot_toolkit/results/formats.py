@@ -34,12 +34,12 @@ def parse_result(data: bytes, ending: str, frames: int | None = None) -> Content
     text = decode_text(data)
     if ending == ".json" or _JSON_FIRST.match(text):  # Anti-UAV's results are JSON in .txt files
         return _from_structure(_load_json(text))
+    with suppress(ValueError):
+        return parse_trajectory(text, frames)
+    text = _IMAGE_NAME.sub(r"\1", _BRACKETS.sub("", text))  # an image's name gives the frame's number
     try:
         return parse_trajectory(text, frames)
     except ValueError as error:
-        text = _IMAGE_NAME.sub(r"\1", _BRACKETS.sub("", text))  # an image's name gives the frame's number
-        with suppress(ValueError):
-            return parse_trajectory(text, frames)
         try:
             values, counts = parse_rows(text, skip_blank=True)
         except ValueError:
