@@ -332,6 +332,27 @@ def test_a_dataset_that_is_later_evaluated_alone_finds_its_runs(tmp_path):
     assert sorted(path.split("/")[0] for path in trajectories(tmp_path / "r")) == ["day", "night"]
 
 
+def test_a_row_never_mixes_two_versions_of_a_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for dataset in ("day", "night"):
+        write_sequence(tmp_path / dataset / "s", 4)
+    write_tracker(tmp_path / "t.py", STILL.replace("if marker:", "if open('w.pth').read() and marker:"))
+
+    def problems_after(weights, datasets, **options):
+        write_rows(tmp_path / "w.pth", [weights])
+        vot_toolkit.evaluate(datasets, ["t.py:T", "static"], results="r", report=False, workers=1, **options)
+        scored = vot_toolkit.score(["day", "night"], "r")
+        assert ("T" in scored["night"].trackers) != bool(scored.problems)
+        assert "T" in scored["day"].trackers and "static" in scored["night"].trackers
+        return scored.problems
+
+    assert problems_after(1, ["day", "night"]) == []
+    assert problems_after(2, "day") == [
+        "night: T: Its runs read an earlier w.pth than those on day. Evaluate it again."
+    ]
+    assert problems_after(2, "night", keep=True) == []
+
+
 def test_the_viewer_shows_one_of_a_files_datasets_in_the_reports_colours(root, study, tmp_path):
     pytest.importorskip("starlette", reason="the view extra is not installed")
     keys = [

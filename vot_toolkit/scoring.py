@@ -1,5 +1,8 @@
 """Scoring the stored runs of one benchmark or several."""
 
+from dataclasses import replace
+from pathlib import PurePath
+
 from .analysis import Comparison, Study, choose_conventions
 from .analysis.compare import compare
 from .analysis.selection import ONE_PASS
@@ -64,12 +67,39 @@ def score_study(benchmarks: list[Benchmark], trackers: list[str], options: Score
             ]
             comparison.problems = [problem for problem in comparison.problems if problem not in elsewhere]
         else:
-            protocol = benchmark.dataset.protocol or ONE_PASS.name
-            convention = choose_conventions(None, protocol, benchmark.dataset.preset)[0]
-            notes = [] if own else [SERVER_NOTE.format(benchmark.results)]
-            comparison = Comparison(benchmark.dataset, protocol, False, convention.name, notes=notes)
+            comparison = _unscored(benchmark)
+            comparison.notes = [] if own else [SERVER_NOTE.format(benchmark.results)]
         comparisons[benchmark.name] = comparison
+    outdated = {name: _outdated(one, comparisons) for name, one in comparisons.items()}
+    for benchmark in benchmarks:
+        if faults := outdated[benchmark.name]:
+            whole = comparisons[benchmark.name]
+            rest = [name for name in whole.trackers if name not in faults]
+            part = score_benchmark(benchmark, rest, options)[0] if rest else _unscored(benchmark)
+            comparisons[benchmark.name] = replace(part, problems=[*whole.problems, *faults.values()])
     return Study(comparisons)
+
+
+def _unscored(benchmark: Benchmark) -> Comparison:
+    protocol = benchmark.dataset.protocol or ONE_PASS.name
+    convention = choose_conventions(None, protocol, benchmark.dataset.preset)[0]
+    return Comparison(benchmark.dataset, protocol, False, convention.name)
+
+
+def _outdated(comparison: Comparison, comparisons: dict[str, Comparison]) -> dict[str, str]:
+    """A problem for each tracker that has since run elsewhere with another version of one of its files.
+
+    Its row in the main table would mix two trackers.
+    """
+    return {
+        name: f"{name}: Its runs read an earlier {PurePath(path).name} than those on {benchmark}. "
+        "Evaluate it again."
+        for name, own in comparison.trackers.items()
+        for benchmark, other in comparisons.items()
+        if name in other.trackers and other[name].use == own.use
+        for path, (later, content) in other[name].reads.items()
+        if path in own.reads and later > own.reads[path][0] and content != own.reads[path][1]
+    }
 
 
 def trackers_with_runs(benchmark: Benchmark) -> list[str]:

@@ -11,6 +11,7 @@ import numpy as np
 from ..datasets import Sequence
 from ..regions import Kind
 from ..results import Run, RunFile
+from ..results.records import files_read
 from . import speed, uncertainty
 from .comparison import Attribute, Scores, TrackerScores
 from .measure import Measure, Sums, compute_all
@@ -116,6 +117,7 @@ class Aggregator:
             use=record.use if record else None,
             parameters=record.parameters if record else {},
             uses_ground_truth=any(record.uses_ground_truth for record in reading.records),
+            reads=files_read(reading.records),
         )
         headlines = [measure for measure in measures if measure.headline]
         for attribute, group in self._groups.items():

@@ -51,6 +51,8 @@ class TrackerScores:
     """This and what follows are known only for results that vot-run wrote."""
     parameters: dict[str, Any] = field(default_factory=dict)
     uses_ground_truth: bool = False
+    reads: dict[str, tuple[float, str]] = field(default_factory=dict)
+    """When its runs last read each of the user's files, and the file's digest then, by its path."""
 
     def __getitem__(self, key: str) -> float | None:
         return lookup("measure", key, self.scores)

@@ -97,5 +97,16 @@ def mixture(records: Collection[Record]) -> str | None:
     return None
 
 
+def files_read(records: Collection[Record]) -> dict[str, tuple[float, str]]:
+    """When each file was last read, and its digest then, by its path. Kept runs do not count."""
+    outputs = {path for record in records for path in record.wrote}
+    return {
+        path: (record.finished, content)
+        for record in sorted(records, key=lambda record: record.finished)
+        for path, content in record.reads.items()
+        if not record.kept and path not in outputs
+    }
+
+
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
