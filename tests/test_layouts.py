@@ -305,3 +305,22 @@ def test_got10k_labels_must_match_the_boxes(tmp_path):
     write_rows(tmp_path / "cover.label", [8] * 4)
     with pytest.raises(InputError, match="5 annotations but 4 cover labels"):
         load_dataset(tmp_path)
+
+
+def test_sequences_that_lie_deeper_or_lack_frames_are_loaded_beside_the_others(tmp_path):
+    for name in ("near/groundtruth.txt", "a/b/deep/groundtruth.txt", "a/b/c/plain/boxes.txt", "bare/gt.txt"):
+        write_rows(tmp_path / name, [BOX] * 3)
+    write_frames(tmp_path / "a/b/c/plain", range(3))
+    write_rows(tmp_path / "runs/t/baseline/near/near_001.txt", [BOX] * 3)
+    write_frames(tmp_path / "runs/t/baseline/near", [1])  # a plot
+    write_rows(tmp_path / "paper/x/figures/curve.csv", ["tracker,AUC", "t,0.5"])
+    write_frames(tmp_path / "paper/x/figures", range(2))
+    assert sorted(names(load_dataset(tmp_path))) == ["bare", "deep", "near", "plain"]
+
+
+def test_csv_annotations_are_loaded_beside_text_ones(tmp_path):
+    write_rows(tmp_path / "a.txt", [BOX] * 3)
+    write_rows(tmp_path / "a.csv", [BOX] * 2)
+    write_rows(tmp_path / "b.csv", ["x,y,w,h", *[BOX] * 4])
+    write_rows(tmp_path / "about.csv", ["name,frames,width,height,fps", "a,3,100,80,30"])
+    assert {one.name: len(one) for one in load_dataset(tmp_path)} == {"a": 3, "b": 4}

@@ -107,3 +107,17 @@ def test_a_file_from_excel(tmp_path):
         read_quoted(tmp_path / "q.csv", KNOWN)
     with pytest.raises(InputError, match="Save it as CSV"):
         read_quoted(tmp_path / "q.xlsx", KNOWN)
+
+
+@pytest.mark.parametrize(
+    ("heading", "nearest"),
+    [("LaSTO AUC", "LaSOT"), ("AO (GTO-10k)", "GOT-10k"), ("TrackNet P", "TrackingNet")],
+)
+def test_a_misspelt_benchmark_is_refused_with_the_nearest_name(heading, nearest):
+    with pytest.raises(InputError, match=f"Did you mean '{nearest}'"):
+        parse_quoted(f"tracker,{heading}\nA,57.1\n", KNOWN)
+
+
+def test_other_benchmarks_are_not_taken_for_misspelt_ones():
+    headings = ["OTB2013 AUC", "RGBT210 PR", "AUC on LaTOT", "Last year"]
+    assert parse_quoted(f"tracker,{','.join(headings)}\n", KNOWN).columns == headings

@@ -513,14 +513,72 @@ def test_rows_as_scripts_print_them(data, results, form):
     assert overlaps(score(data, results)) == pytest.approx({"t": overlap()})
 
 
-@pytest.mark.parametrize(("sequences", "reread"), [(10, True), (3, False)])
-def test_corners_after_a_plain_start_box_need_many_sequences(tmp_path, results, sequences, reread):
-    for number in range(sequences):
-        truth = TRUTH["heron"] + np.array([number, 0, 0, 0])
-        write_rows(tmp_path / "anno" / f"s{number}.txt", truth.tolist())
-        write_rows(results / "t" / f"s{number}.txt", [truth[0].tolist(), *corners(truth)[1:].tolist()])
-    found = score(tmp_path / "anno", results)["t"]["average_overlap"]
-    assert (found == pytest.approx(1)) == reread
+@pytest.mark.parametrize("form", [corners, centred])
+@pytest.mark.parametrize("names", [["heron"], list(STARTS)])
+def test_the_frames_tell_the_form_of_answers_after_a_plain_start_box(data, results, names, form):
+    write(results / "plain")
+    write(results / "t", form=lambda boxes: np.vstack([boxes[:1], form(boxes)[1:]]))
+    scored = score(data, results, sequences=names)
+    assert overlaps(scored)["t"] == pytest.approx(overlaps(scored)["plain"])
+    assert any("from line 2" in note for note in scored.notes)
+
+
+@pytest.mark.parametrize("later", [(0, 0, 0, 0), (90, 90, 0, 0)], ids=["recovers", "lost"])
+def test_a_few_boxes_that_pass_for_corners_are_read_as_written(data, results, later):
+    write(results / "t", form=lambda boxes: np.vstack([boxes[:1], corners(boxes)[1:3], boxes[3:] + later]))
+    scored = score(data, results)
+    assert scored.problems == [] and not any("read as" in note for note in scored.notes)
+
+
+@pytest.mark.parametrize("beside", ["good/{}.txt", "{}_good.txt"])
+@pytest.mark.parametrize(
+    ("names", "rows", "reason"),
+    [(STARTS, ["Occ"] * 12, "Occ"), (["heron"], [(150, 100, 9, 9)] * 12, "No results for 2 of 3")],
+)
+def test_a_faulty_tracker_in_a_flat_folder_is_named(data, results, beside, names, rows, reason):
+    write(results, beside)
+    for name in names:
+        write_rows(results / f"{name}_bad.txt", rows)
+        write_rows(results / f"{name}_iou.txt", [0.5] * 12)
+    for name in ("kite-1", "kite-2", "tram_1-7"):  # another benchmark's
+        write_rows(results / f"{name}.txt", [(150, 100, 9, 9)] * 5)
+    scored = score(data, results)
+    assert list(scored.trackers) == ["good"]
+    assert any("bad" in problem and reason in problem for problem in scored.problems)
+    assert not any("iou" in text or "tram_1-7" in text for text in scored.problems)
+
+
+@pytest.mark.parametrize(
+    ("files", "place"),
+    [
+        (["lone/video.txt"], "lone"),
+        (["good/v2/a.txt", "good/v2/b.txt"], "good/v2"),
+        (["good/v2/v2_001.txt"], "good/v2"),
+        (["trial/gt.txt", "trial/mine.txt"], "trial"),
+    ],
+)
+def test_runs_under_foreign_names_are_named_however_few_and_wherever(data, results, files, place):
+    write(results / "good")
+    for name in files:
+        write_rows(results / name, answers("heron").tolist())
+    (problem,) = score(data, results).problems
+    assert problem.startswith(f"{place} is not scored")
+
+
+def test_a_trackers_folders_of_further_sequences_are_no_fault(data, results):
+    write(results / "t", "{0}/{0}.txt")
+    write_rows(results / "t/kite/kite.txt", answers("heron").tolist())
+    assert overlaps(score(data, results)) == pytest.approx({"t": overlap()})
+
+
+def test_trackers_are_found_below_annotations_and_in_folders_named_like_flags(data, results):
+    write_rows(results / "trial/gt.txt", TRUTH["heron"].tolist())
+    write(results / "trial/t")
+    write(results / "trial/t/att", drift=2)
+    write(results / "u")
+    for name in (*STARTS, "kite"):
+        write_rows(results / f"u/att/{name}.txt", [(0, 1, 1, 0, 0, 1, 0)])
+    assert sorted(overlaps(score(data, results)).values()) == pytest.approx([overlap(2), *[overlap()] * 2])
 
 
 def test_scaled_answers_without_the_image_size_are_refused(tmp_path, results):

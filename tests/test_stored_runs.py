@@ -74,7 +74,10 @@ def test_the_convention_of_the_runs_is_the_default_and_other_settings_are_named(
     scored = score(data, results)
     assert scored.convention == "exact"
     assert "The runs differ in their convention: pysot for t; vot-python for u." in scored.notes
-    assert "The runs differ in their start boxes: scaled for t; enclosing for u." in scored.notes
+    note = "The runs differ in their start boxes: scaled for t; enclosing for u."
+    assert note not in scored.notes
+    write_rows(data / "a/groundtruth.txt", [(20, 10, 30, 20, 20, 30, 10, 20)] * 12)
+    assert note in score(data, results).notes
 
 
 def test_versions_are_not_mixed(data, results, run, tmp_path):

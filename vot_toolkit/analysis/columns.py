@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ..datasets import PRESETS, Preset
@@ -39,6 +40,8 @@ _BENCHMARK_SPELLINGS = {
     "nfs30": "nfs",
     "uav123": "uav",
 }
+_MISSPELT = 0.8
+"""The likeness from which a name is taken for a slip."""
 _REFERENCE = r"\[\d+\]|\\cite[a-z]*\{[^{}]*\}"
 _REMARK = re.compile(rf"{_REFERENCE}|(?<=[\s_(-])test(?:[ -]?set)?(?![^\W_])", re.I)
 """What papers put after a benchmark's name without meaning another: a reference, or "test"."""
@@ -83,12 +86,21 @@ class ScoreColumns:
         if benchmark := self.benchmark(heading):
             example = self.customary(benchmark)[0]
             raise InputError(f"The column '{heading}' names no measure. Write, for example, '{example}'.")
-        words = re.findall(r"[^\W_]+", re.sub(_REFERENCE, " ", heading))
-        cuts = [(words[:count], words[count:]) for count in range(min(len(words) - 1, 8), 0, -1)]
-        for name, measure in [*cuts, *((second, first) for first, second in cuts[::-1])]:
-            if benchmark := self.benchmark(" ".join(name)):
-                return self._column(benchmark, " ".join(measure))
+        for name, measure in _halves(heading):
+            if benchmark := self.benchmark(name):
+                return self._column(benchmark, measure)
         return None
+
+    def refuse_misspelt(self, heading: str) -> None:
+        """Refuse a measure beside what is nearly a benchmark's name."""
+        for name in (name for name, measure in _halves(heading) if is_measure(measure)):
+            typed = plain(_REMARK.sub("", name))
+            nearest = max(self._named, key=partial(_likeness, typed))
+            if _likeness(typed, nearest) >= _MISSPELT:
+                raise InputError(
+                    f"The column '{heading}' names no known benchmark. Did you mean "
+                    f"'{self._named[nearest][0]}'? If it is another, write '{heading} (unranked)'."
+                )
 
     def is_namesake(self, benchmark: str) -> bool:
         """Whether a dataset only has the name of a known benchmark, and was not recognised as it."""
@@ -130,6 +142,24 @@ class ScoreColumns:
     def _labels(self, benchmark: str) -> Mapping[str, str]:
         one, preset = self._comparisons.get(benchmark), self._preset(benchmark)
         return preset.measures if preset and not (one and one.protocol != preset.protocol) else {}
+
+
+def _halves(heading: str) -> list[tuple[str, str]]:
+    """Each way to cut a heading into a benchmark's name and a measure's, whichever comes first."""
+    words = re.findall(r"[^\W_]+", re.sub(_REFERENCE, " ", heading))
+    counts = range(min(len(words) - 1, 8), 0, -1)
+    cuts = [(" ".join(words[:count]), " ".join(words[count:])) for count in counts]
+    return [*cuts, *((second, first) for first, second in cuts[::-1])]
+
+
+def _likeness(first: str, second: str) -> float:
+    """From 0 to 1, by the names' letters. Other digits make another benchmark: RGBT210 is not RGBT234."""
+    from difflib import SequenceMatcher
+
+    if re.findall(r"\d", first) != re.findall(r"\d", second):
+        return 0
+    first, second = (re.sub(r"\d", "", name) for name in (first, second))
+    return 1 if sorted(first) == sorted(second) else SequenceMatcher(None, first, second).ratio()
 
 
 def is_measure(heading: str) -> bool:

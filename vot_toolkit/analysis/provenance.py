@@ -11,6 +11,7 @@ from ..datasets import Dataset, Sequence
 from ..datasets.frame_files import FrameFiles
 from ..errors import listing
 from ..protocols import PROTOCOLS
+from ..regions import Kind
 from ..results import Record, RunSet
 from ..results.archives import read_bytes
 from ..results.records import mixture, parse_record
@@ -70,11 +71,13 @@ _SETTINGS: dict[str, Callable[[Record], str | None]] = {
 """The settings that may bear on a comparison, and how to read each from a record."""
 
 
-def differing_settings(records: dict[str, Record]) -> list[str]:
+def differing_settings(records: dict[str, Record], dataset: Dataset) -> list[str]:
     """A sentence for each setting that is not the same for all of these trackers, given a record of each."""
     notes = []
     for setting, value in _SETTINGS.items():
         if groups := disagreement({name: value(record) for name, record in records.items()}):
+            if value is _start_box and not any(Kind.POLYGON in one.truth.kinds for one in dataset):
+                continue  # the rules differ only for polygons
             notes.append(f"The runs differ in their {setting}: {groups}.")
     return notes
 

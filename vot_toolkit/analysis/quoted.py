@@ -97,6 +97,9 @@ def parse_quoted(text: str, known: ScoreColumns) -> Quoted:
             f"The column '{bare[0]}' names no benchmark. Write one before it, as in 'LaSOT AUC', "
             "or in a row above, over the first of its measures."
         )
+    for column in columns.values():
+        if isinstance(column, str):
+            known.refuse_misspelt(column)
     if twice := [column for column, count in Counter(columns.values()).items() if count > 1]:
         raise InputError(f"Two columns are '{twice[0]}'. Keep one.")
     quoted = Quoted([one for one in columns.values() if plain(str(one)) not in _CITATION + _GROUP])

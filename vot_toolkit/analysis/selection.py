@@ -131,7 +131,7 @@ def _compare_settings(selection: Selection, dataset: Dataset) -> None:
         selection.notes.append(
             f"The real-time rate of {listing(unrecorded)} is not recorded, and may differ."
         )
-    selection.notes += differing_settings(records)
+    selection.notes += differing_settings(records, dataset)
     conventions = {made_under(one) for one in records.values() if one.protocol["name"] == selection.protocol}
     conventions &= {name for name, one in CONVENTIONS.items() if selection.protocol in one.protocols}
     selection.convention = conventions.pop() if len(conventions) == 1 else None

@@ -8,14 +8,17 @@ from pathlib import Path
 
 from ..errors import InputError, listing
 from ..parallel import parallel_map
-from .frames import frame_folder, list_names
+from .frames import FRAME_FOLDERS, frame_folder, list_names
 from .layouts import BARE_LAYOUTS, FOLDER_LAYOUTS, PLAIN_LAYOUTS, PRESET_LAYOUTS
 from .layouts.attributes import with_attribute_folders
 from .layouts.common import TEST_LISTS, Pending, Reader, annotation_files, read_names, video_name
+from .layouts.custom import read_named
 from .sequence import Sequence
 from .video import is_video
 
 _DEPTH = 2
+_FURTHER_DEPTH = 6
+"""How far the search goes on in a folder that lies beside sequences and shows none within `_DEPTH`."""
 _SPLIT = re.compile(r"(train|val|test)(ing)?(_\d+|_?(sub)?set)?", re.I)
 
 
@@ -83,7 +86,7 @@ class _Search:
 
     def _in_children(self, folder: Path, depth: int) -> list[Pending]:
         index, pending, strays, paired = folder / "list.txt", [], [], False
-        listed = index.is_file()
+        listed, others = index.is_file(), []
         for name in read_names(index) if listed else list_names(folder):
             child, known = folder / name, len(self.problems)
             searched = is_video(name) or child.is_dir()
@@ -96,11 +99,31 @@ class _Search:
                 ]
             elif not found and is_video(name):
                 strays.append(f"{child} has no annotation file, such as {child.stem}.txt beside it.")
+            elif not found and searched:
+                others.append(child)
             paired |= bool(found) and is_video(name)
             pending += found
         # Among sequence folders a lone video is a preview, but among annotated videos it is a fault.
         self.problems += strays if paired else []
+        for child in others if pending else ():
+            pending += self._further(child, _FURTHER_DEPTH)
         return pending
+
+    def _further(self, path: Path, depth: int) -> list[Pending]:
+        """Find sequences where much else may lie: pictures beside any text file count only if they fit it."""
+        if "result" in path.name.lower() or not (is_video(path.name) or path.is_dir()):
+            return []
+        if pending := _first_match((*self.layouts, read_named), path):
+            return pending
+        if pending := list(filter(_is_sound, _first_match(PLAIN_LAYOUTS, path))):
+            return pending
+        names = list_names(path) if depth and path.name not in FRAME_FOLDERS else ()
+        return [one for name in names for one in self._further(path / name, depth - 1)]
+
+
+def _is_sound(pending: Pending) -> bool:
+    video = _read(pending)
+    return isinstance(video, Sequence) and not video.frame_problem()
 
 
 def _unannotated(folder: Path) -> Sequence:

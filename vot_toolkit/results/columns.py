@@ -28,8 +28,10 @@ _WIDEST = 12
 _SAME_TARGET, _GOOD_FIT = 0.5, 0.7
 """The overlaps from which a box counts as on the target, and a reading as fitting."""
 _EARLY_LINES = 5
-_FEWEST_WITHOUT_START, _FEWEST_AGAINST_START = 3, 10
-"""The numbers of sequences from which line 2 decides: after a start marker, and after the start box."""
+_FEWEST_STARTS = 3
+"""The number of sequences from which line 2 alone decides."""
+_COMPARED_LINES, _FEWEST_FRAMES, _AGREEMENT = 200, 10, 0.9
+"""Of each file's first lines, so many in all must fit only one reading, and this share must favour it."""
 
 
 class Columns(NamedTuple):
@@ -151,21 +153,46 @@ def _by_first_answer(samples: list[Sample], rows: np.ndarray) -> list[Columns | 
     written, truth = _written_and_true(samples, 1)
     as_written: list[Columns | None] = [None] * len(samples)
     fit, starts = _fit(written, truth), len(set(map(bytes, truth)))
-    if fit >= _SAME_TARGET or starts < _FEWEST_WITHOUT_START:
+    if fit >= _GOOD_FIT:
         return as_written
     sizes = np.array([_size(one.sequence, own) for one, own in zip(samples, rows)])
     begun = [isinstance(one.content, Trajectory) and bool(one.content.present[0]) for one in samples]
-    readings = _readings(rows, sizes, [_PLAIN_ORDER] if any(begun) else _ORDERS)
-    if any(begun) and starts < _FEWEST_AGAINST_START:  # a poor tracker's boxes may pass for corners
-        readings = (one for one in readings if one.scaled or one.shape == "size")
-    if best := _better_reading(readings, rows, sizes, truth, fit):
+    readings = list(_readings(rows, sizes, [_PLAIN_ORDER] if any(begun) else _ORDERS))
+    telling, best = fit < _SAME_TARGET and starts >= _FEWEST_STARTS, None
+    if telling:  # but after a start box, a poor tracker's first answers may pass for corners or centres
+        safe = [one for one in readings if one.scaled or one.shape == "size" or not any(begun)]
+        best = _better_reading(safe, rows, sizes, truth, fit)
+    if any(begun) and not best:
+        least = max(fit, _SAME_TARGET)
+        best = _by_frames(samples, [r for r in readings if _fit(r.boxes(rows, sizes), truth) > least], sizes)
+    if best:
         return [best._replace(after_start=own) for own in begun]
-    if ((written[:, 2:] > 0) & (written[:, 2:] < 1) & (truth[:, 2:] >= 2)).all():
+    if telling and ((written[:, 2:] > 0) & (written[:, 2:] < 1) & (truth[:, 2:] >= 2)).all():
         raise ValueError(
             f"For {samples[0].sequence.name}, line 2 holds {_spelled(rows[0])}, and the other files are "
             "alike. Results must be boxes in pixels; boxes scaled to 0..1 need the image size."
         )
     return as_written
+
+
+def _by_frames(samples: list[Sample], readings: list[Columns], sizes: np.ndarray) -> Columns | None:
+    """The reading that keeps the answers on the target, frame after frame, where the written ones are not."""
+    if not readings:
+        return None
+    parts = []
+    for (content, sequence, frames), size in zip(samples, sizes):
+        lines = np.arange(1, min(len(content), len(frames), _COMPARED_LINES))
+        table, boxes = cast(np.ndarray, _table(content)), cast(Trajectory, content).boxes
+        true = sequence.truth.boxes[frames[lines]]
+        parts.append((table[lines], boxes[lines], true, np.tile(size, (len(lines), 1))))
+    rows, written, truth, sizes = map(np.concatenate, zip(*parts))
+    overlaps = {one: box_overlap(one.boxes(rows, sizes), truth) for one in readings}
+    # A pixel is less than a tracker's error, so inclusive corners must fit much better than the usual ones.
+    best = min(readings, key=lambda one: (1 - overlaps[one].mean()) * (3 if one.shape == "last pixel" else 1))
+    read, plain = overlaps[best], box_overlap(written, truth)
+    if ((read >= _GOOD_FIT) & (plain < _SAME_TARGET)).sum() < _FEWEST_FRAMES:
+        return None
+    return best if (read > plain)[np.maximum(read, plain) >= _SAME_TARGET].mean() >= _AGREEMENT else None
 
 
 def _by_start_box(samples: list[Sample], rows: np.ndarray) -> list[Columns | None]:

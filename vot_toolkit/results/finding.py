@@ -4,22 +4,27 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from ..datasets import Dataset, loose
+from ..datasets.frames import FRAME_FOLDERS
 from ..errors import InputError, listing, unknown
 from .archives import is_zip, list_folder, read_bytes
-from .folders import FolderReader, RunSet, holds_regions, names_benchmark
-from .formats import ENDINGS, runs_by_key
+from .folders import FolderReader, RunSet, holds_regions, names_benchmark, regions_in
+from .formats import ENDINGS, Content, runs_by_key
 from .labels import dataset_names, folders_of, mark_experiments, name_trackers
 
-_NOT_RUNS = ("absent", "att", "times")
+_SIDE_FOLDERS = ("absent", "att", "times")
+"""Beside runs, these usually hold tables of numbers that are no runs."""
 _UNSCORED_EXPERIMENTS = ("redetection", "region_noise", "grayscale")
 _ANNOTATION = re.compile(r"groundtruth.*\.txt|gt\.txt|det\.txt", re.I)
 _UNREAD_RUNS = (".pkl", ".pickle", ".npy", ".npz", ".pt", ".pth", ".xml", ".xls", ".xlsx", ".tsv", ".dat")
 _UNREAD_TEXTS = ("", ".log", ".out", ".res")
 _UNREAD_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz", ".xz", ".bz2")
-_SAMPLED, _BUNDLES = 3, 10
+_SAMPLED, _MOST_OPENED = 3, 10
 
 
 @dataclass
@@ -75,10 +80,12 @@ class _Search:
     """Why a folder cannot be read."""
     strangers: dict[str, list[str]] = field(default_factory=dict)
     """The files of each folder that holds runs, but none with a name of this dataset."""
+    evident: set[str] = field(default_factory=set)
+    """Those of `strangers` whose content is plainly a run's, and not just a table of numbers."""
     companions: set[str] = field(default_factory=set)
     """The names of the other files beside this dataset's runs: other benchmarks' results."""
 
-    def walk(self, folder: str, within_tracker: bool) -> None:
+    def walk(self, folder: str, within_tracker: bool, side_folder: bool = False) -> None:
         root = self.reader.root
         try:
             files, folders = list_folder(root / folder)
@@ -90,15 +97,21 @@ class _Search:
         if root / folder == self.reader.dataset.path:  # annotations look just like a perfect tracker
             files, folders = [], [name for name in folders if "result" in name.lower()]
         held = self.reader.read(folder, files, folders)
-        if folder and not held.run_sets and any(map(_ANNOTATION.fullmatch, files)):
-            return  # it is a sequence of some dataset
+        if folder and not held.run_sets and any(map(_ANNOTATION.fullmatch, files)):  # it may be a sequence
+            files = [name for name in files if not _ANNOTATION.fullmatch(name)]
+            held.children = [name for name in held.children if name not in FRAME_FOLDERS]
         run_sets = [one for one in held.run_sets if not within_tracker or one.records or one.holds_regions()]
+        if side_folder:
+            run_sets = [one for one in run_sets if self.reader.recognises(one)]
         self.run_sets += run_sets
         self.notes += held.notes
         if run_sets:
             self.companions.update(held.others)
-        elif not within_tracker:
-            self._look_for_strangers(folder, files)
+        elif within_tracker:
+            self._look_for_strangers(folder, held.others, only_evident=True)
+        else:
+            self._look_for_unread(folder, files)
+            self._look_for_strangers(folder, files, only_evident=False)
             self._look_for_masks(folder, files)
         if not (within_tracker or (run_sets and folder)):
             self._look_for_bundles(folder, held.others)
@@ -108,10 +121,11 @@ class _Search:
         for name in held.children:
             if is_zip(name) and name[:-4] in folders:
                 self.notes.append(f"{folder}{name} is passed over for the folder of that name.")
-            elif not (run_sets and name in _NOT_RUNS) and not _leads_back(root / folder / name):
-                self.walk(f"{folder}{name}/", within_tracker or bool(run_sets and folder))
+            elif not _leads_back(root / folder / name):
+                side = bool(run_sets) and name in _SIDE_FOLDERS
+                self.walk(f"{folder}{name}/", within_tracker or side or bool(run_sets and folder), side)
 
-    def _look_for_strangers(self, folder: str, files: list[str]) -> None:
+    def _look_for_unread(self, folder: str, files: list[str]) -> None:
         stem_of, root = self.reader.matcher.stem, self.reader.root
         for name in files:
             stem, ending = os.path.splitext(name)
@@ -121,15 +135,45 @@ class _Search:
                     f"files such as {name} are not read; save the boxes as text in {stem}.txt"
                 )
                 break
+
+    def _look_for_strangers(self, folder: str, files: list[str], only_evident: bool) -> None:
         # A report has CSV files of numbers, too.
         names = [name for name in files if name.endswith(ENDINGS) and not name.endswith(("time.txt", ".csv"))]
-        if runs := [name for name in names[:_SAMPLED] if holds_regions(root, folder + name)]:
-            parent, _, own = folder.rstrip("/").rpartition("/")
-            names = runs + names[_SAMPLED:]
-            if own and (stem_of(own) or all(name.startswith(f"{own}_0") for name in names)) and len(own) > 1:
-                folder = f"{parent}/" if parent else ""  # it is one sequence's folder
-                names = [name if own in name else f"{own}/{name}" for name in names]
-            self.strangers.setdefault(folder, []).extend(names)
+        if not names:
+            return
+        place, own = self._place_of(folder, names)
+        if own and any(one.folder == place for one in self.run_sets):
+            return  # that tracker ran on further sequences
+        opened = ((name, regions_in(self.reader.root, folder + name)) for name in names[:_MOST_OPENED])
+        runs = dict(islice(((name, content) for name, content in opened if content is not None), _SAMPLED))
+        if any(self._is_evident(folder + name, content) for name, content in runs.items()):
+            self.evident.add(place)
+        elif only_evident or not runs:
+            return
+        names = [*runs, *(name for name in names if name not in runs and len(runs) == _SAMPLED)]
+        self.strangers.setdefault(place, []).extend(
+            name if own in name else f"{own}/{name}" for name in names
+        )
+
+    def _place_of(self, folder: str, names: list[str]) -> tuple[str, str]:
+        """The tracker's folder that these files belong to and, if they lie in one sequence's, its name."""
+        parent, slash, own = folder.rstrip("/").rpartition("/")
+        run = re.compile(rf"{re.escape(own)}((_[^_]+)?_0\d+)?\.\w+")
+        of_sequence = len(own) > 1 and (self.reader.matcher.stem(own) or any(map(run.fullmatch, names)))
+        beside = [one for one in self.run_sets if one.folder == parent + slash]
+        if (of_sequence and not beside) or (
+            any(one.nested for one in beside) and any(name.startswith(own) for name in names)
+        ):
+            return parent + slash, own
+        return folder, ""
+
+    def _is_evident(self, name: str, content: Content) -> bool:
+        """Whether it is as long as one of the sequences, or holds several boxes in pixels."""
+        if name.endswith(".json") and b'"gt_rect"' in read_bytes(self.reader.root / name):
+            return False  # annotations
+        if len(content) in self.reader.dataset.all_lengths.values():
+            return True
+        return not isinstance(content, np.ndarray) and (content.boxes[:, 2:] >= 2).all(axis=1).sum() > 1
 
     def _look_for_masks(self, folder: str, files: list[str]) -> None:
         """Masks may lie in a video's folder under other names, or in a folder for each of its targets."""
@@ -145,7 +189,7 @@ class _Search:
 
     def _look_for_bundles(self, folder: str, files: list[str]) -> None:
         """A JSON file may hold the runs on all the sequences, by their names."""
-        for name in [name for name in files if name.endswith(".json")][:_BUNDLES]:
+        for name in [name for name in files if name.endswith(".json")][:_MOST_OPENED]:
             with suppress(OSError, ValueError):
                 if any(
                     map(self.reader.matcher.stem, runs_by_key(read_bytes(self.reader.root / folder / name)))
@@ -185,9 +229,9 @@ class _Search:
             key = folders_of(folder)
             if folder in scored or any(part.startswith("tune-") for part in key):
                 continue
-            if not folder and scored and not self.reader.matcher.occur_in(names):  # they may be any tables
-                continue
-            if len(names) == 1 < len(dataset.all_lengths):  # a lone table of numbers may be a log
+            lone = len(names) == 1 < len(dataset.all_lengths)
+            stray = not folder and scored and not self.reader.matcher.occur_in(names)
+            if (lone or stray) and folder not in self.evident:  # they may be logs, or any other tables
                 continue
             if scored and (
                 not self.companions.isdisjoint(names)

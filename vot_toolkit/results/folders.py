@@ -12,9 +12,11 @@ import numpy as np
 from ..datasets import PRESETS, Dataset, loose
 from ..errors import listing
 from ..regions import Kind
+from ..regions.files import decode_text
+from ..regions.text import parse_rows
 from .archives import MAX_MEMBER_BYTES, list_folder, read_bytes
 from .columns import Sample, begins_on_target, choose_columns
-from .formats import ENDINGS, parse_result
+from .formats import ENDINGS, Content, parse_result
 from .indexed import frame_of
 from .matching import Match, Matcher
 from .runs import RECORD, RunFile
@@ -91,13 +93,26 @@ def names_benchmark(name: str) -> bool:
     return not known.isdisjoint((loose(name), loose(name).rstrip("0123456789")))
 
 
-def holds_regions(root: Path, name: str) -> bool:
-    """Whether a file holds a run of any dataset, as opposed to a log, scores or times."""
+def regions_in(root: Path, name: str) -> Content | None:
+    """A file's run, of any dataset; None for a log, scores or times."""
     if (root / name).is_file() and (root / name).stat().st_size > MAX_MEMBER_BYTES:
-        return False  # such as a checkpoint
+        return None  # such as a checkpoint
     with suppress(OSError, ValueError):
         content = parse_result(read_bytes(root / name), Path(name).suffix.lower())
-        return isinstance(content, np.ndarray) or bool((content.kinds > Kind.FAILURE).any())
+        if isinstance(content, np.ndarray) or (content.kinds > Kind.FAILURE).any():
+            return content
+    return None
+
+
+def holds_regions(root: Path, name: str) -> bool:
+    return regions_in(root, name) is not None
+
+
+def _holds_scores(file: RunFile) -> bool:
+    """Whether a file holds numbers, but too few on each line for a box."""
+    with suppress(OSError, ValueError):
+        counts = parse_rows(decode_text(read_bytes(file.root / file.name)), skip_blank=True)[1]
+        return bool(0 < counts.max(initial=0) < 4)
     return False
 
 
@@ -140,8 +155,7 @@ class FolderReader:
         for entries in found.values():
             self._add(run_sets, folder, entries, listed)
         others = [name for name in files if name not in matches]
-        kept, notes = self._own(list(run_sets.values()))
-        kept = [one for one in kept if not self._by_chance(one, others)]
+        kept, notes = self._own([one for one in run_sets.values() if not self._by_chance(one, others)])
         return Folder(kept or ([indexed] if indexed.runs else []), children, others, notes)
 
     def _take_sequence_folder(
@@ -224,7 +238,7 @@ class FolderReader:
             return run_sets, []
         preset = self.dataset.preset
         fitting = {one for one in run_sets if one.records or self._fits(one)}
-        likely = fitting | {one for one in run_sets if self._covers(one)}
+        likely = {one for one in run_sets if one in fitting or self._may_be_runs(one, bool(fitting))}
 
         def likelihood(one: RunSet) -> tuple[bool, bool, int, bool]:
             exact = sum(f"{one.affix}{name}." in files[0].name for name, files in one.runs.items())
@@ -247,15 +261,30 @@ class FolderReader:
 
     def _by_chance(self, run_set: RunSet, others: list[str]) -> bool:
         """Whether it is a few of another benchmark's files, as LaSOT's `bird-2` is like OTB's `Bird2`."""
-        if run_set.records or 2 * len(run_set.runs) > len(self.dataset.all_lengths):
+        if run_set.records or self._covers(run_set):
             return False
         strangers = sum(name.endswith(ENDINGS) and not name.endswith("_time.txt") for name in others)
-        return strangers > len(run_set.runs) and not self._fits(run_set)
+        return strangers > len(run_set.runs) and not self.recognises(run_set)
+
+    def recognises(self, run_set: RunSet) -> bool:
+        """Whether the content shows runs on these sequences: by their lengths, or by where they begin."""
+        for name, files in islice(run_set.runs.items(), 1):
+            content = regions_in(self.root, files[0].name)
+            if content is not None and len(content) == self.dataset.all_lengths[name]:
+                return True
+        return self._fits(run_set)
 
     def _covers(self, run_set: RunSet) -> bool:
-        """Whether it has runs for most of the sequences."""
-        most = 2 * len(run_set.runs) > len(self.dataset.all_lengths)
-        return most and run_set.holds_regions()
+        """Whether it has files for most of the sequences."""
+        return 2 * len(run_set.runs) > len(self.dataset.all_lengths)
+
+    def _may_be_runs(self, run_set: RunSet, among_runs: bool) -> bool:
+        """Whether it holds regions, or else files that cannot be read, named as a tracker's would be."""
+        if run_set.holds_regions():
+            return True
+        return (
+            bool(run_set.runs) and (among_runs or self._covers(run_set)) and not _holds_scores(run_set.first)
+        )
 
     def _fits(self, run_set: RunSet) -> bool:
         """Whether most of its first files begin on their sequence's target."""

@@ -12,7 +12,7 @@ from .formats import ENDINGS
 _NUMBERED = re.compile(r"(.+)_(\d{3}|\d{8})")
 _SEPARATOR = re.compile(r"[-_. ]")
 _SIDE_FILE = re.compile(
-    r"_(times?|fps|confidences?|conf|scores?|all_boxes|all_scores|object_presence_scores?)$", re.I
+    r"_(times?|fps|logs?|confidences?|conf|scores?|all_boxes|all_scores|object_presence_scores?)$", re.I
 )
 
 

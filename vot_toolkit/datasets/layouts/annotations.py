@@ -27,6 +27,7 @@ _FRAMES_FOLDERS = ("Sequences", "data_seq", "videos", "frames", "images")
 """Other names for `sequences/`. They count only if they have a folder for an annotated sequence."""
 _HIDING_FOLDERS = ("full_occlusion", "out_of_view")
 _SUFFIX = re.compile(r"_(gt|att|attr|attributes?|absent|full_occlusion|out_of_view)$")
+_ROW_OF_NUMBERS = re.compile(rb'^[ "]*(-?\d[\d.e+-]*[ \t,;"]+){3}-?\d', re.M)
 _JSON_FIELDS = ("gt_rect", "init_rect", "img_names", "attr", "absent")
 
 
@@ -42,11 +43,16 @@ class TextFolder:
     def at(cls, folder: Path) -> "TextFolder":
         files = annotation_files(folder, (".txt",)) or annotation_files(folder, (".csv",))
         marked = all(path.stem.endswith("_gt") for path in files)
+        boxes = {path.stem.removesuffix("_gt") if marked else path.stem: path for path in files}
+        for path in annotation_files(folder, (".csv",)):  # beside text files, it may also be any other table
+            name = path.stem.removesuffix("_gt") if marked else path.stem
+            if name not in boxes and path.is_file() and _ROW_OF_NUMBERS.search(path.read_bytes()):
+                boxes[name] = path
         flags = {}
         for name in ("absent", "att", "attributes", *_HIDING_FOLDERS):
             paths = annotation_files(folder / name) or annotation_files(folder.parent / name)
             flags[name] = {_SUFFIX.sub("", path.stem): path for path in paths} | {p.stem: p for p in paths}
-        return cls({path.stem.removesuffix("_gt") if marked else path.stem: path for path in files}, flags)
+        return cls(boxes, flags)
 
     def read(self, name: str, frames: Frames | None = None, **fields: Any) -> Sequence:
         truth = read_truth(self.boxes[name], frames)

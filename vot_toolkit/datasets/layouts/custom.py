@@ -1,5 +1,6 @@
 """A folder of frames or a video file, with one annotation file of any name."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from .common import Pending, annotation_files, read_prompt
 from .truth import MotRowsError, is_label_file, read_labels, read_truth
 
 _SUFFIXES = (".txt", ".csv", ".json")
+_TRUTH_NAME = re.compile(r"gt|ground_?truth", re.I)
 
 
 def read(path: Path) -> Iterator[Pending]:
@@ -35,12 +37,18 @@ def read_only_video(path: Path) -> Iterator[Pending]:
         yield partial(_read_sequence, path.stem, files, VideoFile(path), path.parent)
 
 
+def read_named(folder: Path) -> Iterator[Pending]:
+    """A file whose name says that it is ground truth makes a sequence, even without frames."""
+    if files := [file for file in annotation_files(folder) if _TRUTH_NAME.fullmatch(file.stem)]:
+        yield partial(_read_sequence, folder.name, files, find_frames(folder), folder)
+
+
 def _annotations(files: list[Path]) -> list[Path]:
     """Pick the JSON files that hold boxes or, if there are none, the text files."""
     return list(filter(is_label_file, files)) or [file for file in files if file.suffix.lower() != ".json"]
 
 
-def _read_sequence(name: str, files: list[Path], frames: Frames, folder: Path) -> Sequence:
+def _read_sequence(name: str, files: list[Path], frames: Frames | None, folder: Path) -> Sequence:
     if len(files) > 1:
         raise InputError(
             f"{listing(file.name for file in files)} in {files[0].parent} could each be the annotations "
