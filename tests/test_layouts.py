@@ -322,5 +322,6 @@ def test_csv_annotations_are_loaded_beside_text_ones(tmp_path):
     write_rows(tmp_path / "a.txt", [BOX] * 3)
     write_rows(tmp_path / "a.csv", [BOX] * 2)
     write_rows(tmp_path / "b.csv", ["x,y,w,h", *[BOX] * 4])
+    (tmp_path / "c.csv").write_bytes(b"x,y,w,h\r1E1,1E1,2E1,2E1\r1E1,1E1,2E1,2E1\r")
     write_rows(tmp_path / "about.csv", ["name,frames,width,height,fps", "a,3,100,80,30"])
-    assert {one.name: len(one) for one in load_dataset(tmp_path)} == {"a": 3, "b": 4}
+    assert {one.name: len(one) for one in load_dataset(tmp_path)} == {"a": 3, "b": 4, "c": 2}

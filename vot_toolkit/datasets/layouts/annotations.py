@@ -27,7 +27,7 @@ _FRAMES_FOLDERS = ("Sequences", "data_seq", "videos", "frames", "images")
 """Other names for `sequences/`. They count only if they have a folder for an annotated sequence."""
 _HIDING_FOLDERS = ("full_occlusion", "out_of_view")
 _SUFFIX = re.compile(r"_(gt|att|attr|attributes?|absent|full_occlusion|out_of_view)$")
-_ROW_OF_NUMBERS = re.compile(rb'^[ "]*(-?\d[\d.e+-]*[ \t,;"]+){3}-?\d', re.M)
+_ROW_OF_NUMBERS = re.compile(rb'(^|\r)[ "]*(-?\d[\d.e+-]*[ \t,;"]+){2}-?\d', re.M | re.I)
 _JSON_FIELDS = ("gt_rect", "init_rect", "img_names", "attr", "absent")
 
 
