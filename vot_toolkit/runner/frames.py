@@ -16,11 +16,10 @@ from ..datasets.images import check_image
 from ..errors import InputError
 from ..plugins.standalone.channel import reuse_freed_frames
 
-_CHUNK_PIXELS, _CHUNK_FRAMES = 3_000_000, 32
-"""Frames are decoded and handed over in chunks of up to this size."""
+_CHUNK_PIXELS, _FEWEST_FRAMES, _MOST_FRAMES = 4_000_000, 6, 32
+"""Frames are decoded and handed over in chunks of about this size."""
 _HEADER = 64
 """The file's first bytes hold the number of the frame that the tracker is on."""
-_BLOCK = 64 << 20
 
 
 class FrameStore:
@@ -34,7 +33,6 @@ class FrameStore:
             descriptor, self.path = tempfile.mkstemp(dir=scratch)
         self._file = open(descriptor, "r+b", buffering=0)  # noqa: SIM115
         self._grow(_HEADER)
-        self._blocks: list[np.ndarray] = []
         self.decoder = ThreadPoolExecutor(1)
         self.awaited = False
         """Whether the run is waiting for frames, which is no fault of the tracker's."""
@@ -47,19 +45,15 @@ class FrameStore:
         return int.from_bytes(self._memory[:8], "little")
 
     def clear(self) -> None:
-        """Forget the frames. Their memory is used again, which is much quicker than new memory."""
         self.kept: dict[object, np.ndarray] = {}
         self._kept_bytes, self._end = 0, _HEADER
         self._slots: dict[object, tuple[int, int]] = {}
         """The offset and size of each place in the file."""
 
     def keep(self, key: object, image: np.ndarray, limit: int) -> None:
-        """In large blocks, for which the system has cheaper pages, and unless that would pass the limit."""
-        block, offset = divmod(self._kept_bytes, _BLOCK)
-        block, offset = (block, offset) if offset + image.nbytes <= _BLOCK else (block + 1, 0)
-        if image.nbytes <= _BLOCK and (end := block * _BLOCK + offset + image.nbytes) <= limit:
-            self._blocks += [np.empty(_BLOCK, np.uint8) for _ in range(len(self._blocks), block + 1)]
-            self.kept[key], self._kept_bytes = _copy(image, self._blocks[block], offset), end
+        if self._kept_bytes + image.nbytes <= limit:
+            self.kept[key] = image
+            self._kept_bytes += image.nbytes
 
     def share(self, image: np.ndarray, slot: object) -> tuple[str, int, tuple[int, ...], str]:
         """Put an image in the file, over the last one of that slot. Gives its place."""
@@ -69,7 +63,7 @@ class FrameStore:
             self._slots[slot] = offset, image.nbytes
             if self._end > len(self._memory):
                 self._grow(2 * self._end)
-        _copy(image, self._memory, offset)
+        np.ndarray(image.shape, image.dtype, self._memory, offset)[...] = image
         return self.path, offset, image.shape, image.dtype.str
 
     def close(self) -> None:
@@ -105,7 +99,7 @@ class RunFrames:
             name: f"{name} {one.location} {one.path(0)} {first}" for name, one in channels.items()
         }
         width, height = next(iter(self._channels.values())).size()
-        self._length = min(max(_CHUNK_PIXELS // (width * height), 1), _CHUNK_FRAMES)
+        self._length = min(max(_CHUNK_PIXELS // (width * height), _FEWEST_FRAMES), _MOST_FRAMES)
         self._chunks: dict[int, Future[list[Any]]] = {}
 
     def ready(self, position: int) -> list[dict[str, Any]]:
@@ -149,9 +143,3 @@ class RunFrames:
         if (image := self._store.kept.get(key)) is None:
             self._store.keep(key, image := frames.read(index), self._limit)
         return self._store.share(image, (channel, turn))
-
-
-def _copy(image: np.ndarray, memory: Any, offset: int) -> np.ndarray:
-    copy = np.ndarray(image.shape, image.dtype, memory, offset)
-    copy[...] = image
-    return copy

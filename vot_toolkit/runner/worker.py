@@ -119,6 +119,8 @@ class Worker:
             self._video, self._files = video.video, {}
         if (key := (video.name, *channels)) not in self._files:
             self._files[key] = FrameFiles(channels.values())
+        if not job.most_frames:  # the files are hashed while the tracker works
+            threading.Thread(target=getattr, args=(self._files[key], "digest"), daemon=True).start()
         start_box = traits.start_box_under(settings.scale_start_box)
         order = order if traits.batch else order[: job.most_frames]  # a batch tracker may look ahead
         with closing(
