@@ -7,6 +7,7 @@ import platform
 import sys
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from .interfaces import Adapter, VotPython, adapt, takes_frame, timed
 
 _CHANNELS = ("color", "depth", "ir", "event", "all")
 _SECONDS_UNANSWERED = 0.05
+_SLOW = 0.003
+"""While a tracker takes this many seconds for a frame, it is worth copying the next one meanwhile."""
 _PARAMETERS = {"init": 2, "update": 1, "add": 2, "step": 2}
 
 
@@ -25,7 +28,7 @@ class Server:
 
     def __init__(self, hooks: Any, seeding: Any) -> None:
         self._hooks, self._package, self.seed = hooks, "", seeding.seed
-        self._frames = SharedFrames()
+        self._frames, self._copier, self._slow = SharedFrames(), ThreadPoolExecutor(1), False
         self._noted: "set[str]" = set()  # noqa: UP037
 
     def handle(self, method: str, *arguments: Any) -> "tuple[Any, Any]":
@@ -78,16 +81,16 @@ class Server:
         if fresh:
             self._target = next(iter(arriving))
             start = arriving if self._multi_target else arriving[self._target]
-            return {}, self._call("init", places, frame, start).seconds
+            return {}, self._call("init", self._images(places), frame, start).seconds
         if isinstance(self._tracker, VotPython):
-            value, seconds = self._call("step", places, frame, arriving)
+            value, seconds = self._call("step", self._images(places), frame, arriving)
         elif arriving and not hasattr(self._tracker, "add"):
             raise AttributeError(
                 "A target arrives after the start, so the tracker needs add(image, regions)."
             )
         else:
-            value, seconds = self._call("update", places, frame)
-            seconds += self._call("add", places, frame, arriving).seconds if arriving else 0
+            value, seconds = self._call("update", self._images(places), frame)
+            seconds += self._call("add", self._images(places), frame, arriving).seconds if arriving else 0
         return value if self._multi_target else {self._target: value}, seconds
 
     def follow(self, store: str, steps: "list[Any]") -> "list[Any]":
@@ -97,9 +100,13 @@ class Server:
         be no failure. This stops after an answer that is not such a box, or when its time is up.
         """
         replies, deadline = [], time.perf_counter() + _SECONDS_UNANSWERED
-        for index, places, frame, core in steps:
+        copying = None
+        for (index, places, frame, core), following in zip(steps, [*steps[1:], None]):
             self._frames.mark(store, index)
-            value, seconds = self._call("update", places, frame)
+            images = copying.result() if copying else self._images(places)
+            copying = self._copier.submit(self._images, following[1]) if following and self._slow else None
+            value, seconds = self._call("update", images, frame)
+            self._slow = seconds > _SLOW
             copy = _copy_of_box(value)
             replies.append(({self._target: copy or value}, seconds))
             if not copy or time.perf_counter() > deadline or (core and not surely_overlaps(copy[0], core)):
@@ -124,10 +131,13 @@ class Server:
         )
 
     def close(self) -> None:
+        self._copier.shutdown()
         getattr(vars(self).pop("_tracker", None), "close", lambda: None)()
 
-    def _call(self, name: str, places: Any, frame: Any, *arguments: Any) -> Any:
-        images = {channel: place and self._frames.image(place) for channel, place in places.items()}
+    def _images(self, places: Any) -> Any:
+        return {channel: place and self._frames.image(place) for channel, place in places.items()}
+
+    def _call(self, name: str, images: Any, frame: Any, *arguments: Any) -> Any:
         extra = {"frame": frame} if name in self._framed else {}
         image = images if self._by_channel else images["color"]
         return timed(getattr(self._tracker, name), image, *arguments, **extra)
