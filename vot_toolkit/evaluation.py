@@ -33,7 +33,7 @@ def choose_settings(
         name = dataset.protocol or ("one-pass" if withheld else "reset")
     if name not in PROTOCOLS:
         raise unknown("protocol", name, [*PROTOCOLS, "realtime"])
-    if withheld and (PROTOCOLS[name].resets or PROTOCOLS[name].anchored):
+    if withheld and not PROTOCOLS[name].single_pass:
         raise InputError(
             f"{dataset.name} has only first boxes, so it can only be run with --protocol one-pass."
         )

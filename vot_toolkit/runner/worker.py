@@ -10,7 +10,7 @@ from ..errors import InputError, UsageError
 from ..plugins import Instance
 from ..plugins.inprocess import InProcess
 from ..plugins.instances import Launcher
-from ..plugins.processes import Process
+from ..plugins.processes import PATIENCE, Process
 from ..plugins.reads import unseen_files
 from ..regions import Trajectory, format_trajectory
 from ..results import format_run
@@ -148,7 +148,7 @@ class Worker:
 
     def _close_oldest(self) -> None:
         instance = self._kept.pop(next(iter(self._kept)))
-        timer = threading.Timer(3, instance.process.kill)
+        timer = threading.Timer(PATIENCE, instance.process.kill)
         timer.start()
         with suppress(InputError), instance.entered() if isinstance(instance, InProcess) else nullcontext():
             instance.close()

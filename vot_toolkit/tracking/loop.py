@@ -36,7 +36,7 @@ class Settings:
 
     def follows_all(self, traits: Traits) -> bool:
         """Whether one pass serves all of a video's targets. Restarts and anchors differ by target."""
-        return bool(traits.multi_target) and not (self.protocol.resets or self.protocol.anchored)
+        return bool(traits.multi_target) and self.protocol.single_pass
 
     def frames(self, sequence: Sequence, number: int) -> np.ndarray:
         """The frames of a run, in order. `number` is the repetition or the anchor's frame."""
