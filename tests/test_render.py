@@ -1,5 +1,7 @@
 """Videos and filmstrips."""
 
+import shutil
+
 import av
 import cv2
 import numpy as np
@@ -148,3 +150,18 @@ def test_bad_choices_are_refused_by_name(root, tmp_path, monkeypatch, options, m
     with pytest.raises(vot_toolkit.InputError, match=message):
         vot_toolkit.render(root / "data", root / "results", **{"sequence": "s", "out": "x.mp4"} | options)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_faulty_tracker_is_left_out_and_named_unless_it_is_asked_for(root, tmp_path):
+    data, results = root / "data", shutil.copytree(root / "results", tmp_path / "results")
+    write_run(results, "cut", "s", [1, *[BOX] * 11])
+    write_run(results, "cut", "other", [1, BOX])
+    inputs = "--dataset", data, "--results", results, "--sequence", "other", "--out", tmp_path / "x.png"
+    done = vot_run("render", *inputs, status=1)
+    assert "Problem: cut: " in done.stderr and "has 2 frames" in done.stderr and (tmp_path / "x.png").exists()
+    with pytest.warns(UserWarning, match="Not drawn: cut: "):
+        figure = vot_toolkit.filmstrip(data, results, sequence=["s", "other"], frames=1)
+    whole = vot_toolkit.filmstrip(data, root / "results", sequence=["s", "other"], frames=1)
+    assert [len(axes.patches) for axes in figure.axes] == [len(axes.patches) for axes in whole.axes]
+    with pytest.raises(vot_toolkit.InputError, match="has 2 frames"):
+        vot_toolkit.filmstrip(data, results, ["b", "cut"], sequence="other")

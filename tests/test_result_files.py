@@ -552,6 +552,7 @@ def test_a_faulty_tracker_in_a_flat_folder_is_named(data, results, beside, names
     ("files", "place"),
     [
         (["lone/video.txt"], "lone"),
+        (["sheets/video1.csv", "sheets/VIDEO2.CSV"], "sheets"),
         (["good/v2/a.txt", "good/v2/b.txt"], "good/v2"),
         (["good/v2/v2_001.txt"], "good/v2"),
         (["trial/gt.txt", "trial/mine.txt"], "trial"),
@@ -563,6 +564,28 @@ def test_runs_under_foreign_names_are_named_however_few_and_wherever(data, resul
         write_rows(results / name, answers("heron").tolist())
     (problem,) = score(data, results).problems
     assert problem.startswith(f"{place} is not scored")
+
+
+def test_training_logs_and_reports_are_no_runs(data, results):
+    write(results / "good")
+    for name in ("train", "val"):
+        write_rows(results / f"logs/{name}.csv", ["epoch,loss,lr,iou", *[(1, 0.5, 0.001, 0.7)] * 30])
+    for name in ("index.html", "scores.json"):
+        write_rows(results / "report" / name, ["{}"])
+    write_rows(results / "report/figures/timeline.csv", [(1, 0.5, 0.6, 0.7)] * 12)
+    assert overlaps(score(data, results)) == pytest.approx({"good": overlap()})
+
+
+@pytest.mark.parametrize("name", ["mixed/heron.txt", "mixed/heron_bad.txt", "good/longer/heron.txt"])
+def test_an_unreadable_file_among_another_benchmarks_gets_a_note(data, results, name):
+    write(results / "good")
+    write_rows(results / name, ["Occ"] * 12)
+    for other in ("kite-1", "kite-2", "kite-3"):
+        for tracker in ("good", "mixed"):
+            write_rows(results / tracker / f"{other}.txt", [(150, 100, 9, 9)] * 5)
+    scored = score(data, results)
+    assert overlaps(scored) == pytest.approx({"good": overlap()})
+    assert any(note.endswith(f"cannot be read as runs, are left out: {name}.") for note in scored.notes)
 
 
 def test_a_trackers_folders_of_further_sequences_are_no_fault(data, results):

@@ -9,7 +9,6 @@ from PIL import Image
 from support import BOX, score_json, vot_run, write_rows, write_sequence, write_tracker
 
 from vot_toolkit import InputError, evaluate, score
-from vot_toolkit.analysis import provenance
 from vot_toolkit.regions import Box
 
 SHIFTER = """
@@ -114,12 +113,10 @@ def test_another_datasets_frames_do_not_get_the_scores(data, results, run, tmp_p
     assert not score(copy, results).problems
 
 
-@pytest.mark.parametrize(("frame", "checked"), [(2, 5000), (7, 0)])
-def test_frames_changed_in_place_do_not_get_the_scores(data, results, run, monkeypatch, frame, checked):
-    """Of a large dataset, only the sampled frames are looked at."""
-    monkeypatch.setattr(provenance, "MOST_CHECKED_FRAMES", checked)
+def test_frames_changed_in_place_do_not_get_the_scores(data, results, run):
+    """The frame is not among those that make up the dataset's identity."""
     run()
-    path = data / f"b/color/{frame:08d}.png"
+    path = data / "b/color/00000002.png"
     path.write_bytes(path.read_bytes())
     assert not score(data, results).problems
     Image.fromarray(np.full((80, 100, 3), 200, np.uint8)).save(path)

@@ -27,6 +27,7 @@ from vot_toolkit.console import Console
 from vot_toolkit.options import ReportArguments
 from vot_toolkit.reporting.latex import escape, latex_table
 from vot_toolkit.reporting.overview import Layout, Overview
+from vot_toolkit.reporting.page.overview import render_overview
 from vot_toolkit.reporting.plain import markdown_table
 from vot_toolkit.reporting.study_tables import study_tables
 from vot_toolkit.reporting.style import Report, Style
@@ -249,6 +250,20 @@ def test_the_benchmarks_share_the_room_on_the_overview_page(study, tmp_path, mon
     copies = [gzip.decompress(base64.b64decode(one)) for one in re.findall('data-page="(.*?)"', page)]
     assert len(copies) == 2 and not any(b"data:text/x-tex" in copy for copy in copies)
     assert b"data:text/x-tex" in (tmp_path / "day/index.html").read_bytes()
+
+
+def test_a_page_that_does_not_fit_on_the_overview_becomes_a_link(study):
+    rng = np.random.default_rng(0)
+    pages = {"day": rng.bytes(3_000_000), "night": rng.bytes(2_000_000)}
+    page = render_overview(Overview(study, Style(), Layout()), {}, [], {}, pages)
+    (copy,) = re.findall('data-page="(.*?)"', page)
+    assert len(page) < 5_000_000 and gzip.decompress(base64.b64decode(copy)) == pages["night"]
+    assert 'href="day/index.html"' in page and 'href="night/index.html"' not in page
+
+
+def test_a_list_of_one_dataset_gives_a_study(root, study):
+    one = vot_toolkit.score([root / "night"], root / "results")
+    assert one["night"]["new"].scores == study["night"]["new"].scores
 
 
 def test_a_tracker_keeps_its_colour_on_every_benchmark(study):

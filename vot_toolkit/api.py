@@ -69,8 +69,8 @@ def score(
 ) -> Comparison | list[Comparison] | Study:
     """Score any toolkit's result files. `convention="all"` gives a comparison for each convention.
 
-    Two or more datasets, whether given here or in an experiment file, give a `Study`. A tracker whose results
-    are incomplete is left out and named in `problems`. One process does the work unless `workers` asks for
+    A list of datasets, or an experiment file with several, gives a `Study`. A tracker whose results are
+    incomplete is left out and named in `problems`. One process does the work unless `workers` asks for
     more. Those are forked, which is safe only without threads.
     """
     return _score(_gathered(ScoreArguments, dataset, results, trackers, options))
@@ -88,11 +88,11 @@ def _gathered(declared: type, dataset: Any, results: Any, trackers: Any, options
 
 
 def _score(chosen: ScoreArguments) -> Comparison | list[Comparison] | Study:
-    first, *others = benchmarks = open_benchmarks(chosen, running=False, workers=chosen["workers"] or 1)
-    if others:
+    benchmarks = open_benchmarks(chosen, running=False, workers=chosen["workers"] or 1)
+    if isinstance(chosen["dataset"], list | tuple):
         return score_study(benchmarks, list(chosen["trackers"]), chosen)
-    found = score_benchmark(first, list(chosen["trackers"]), chosen)
-    return found if first.convention == "all" else found[0]
+    found = score_benchmark(benchmarks[0], list(chosen["trackers"]), chosen)
+    return found if benchmarks[0].convention == "all" else found[0]
 
 
 @overload
@@ -185,7 +185,7 @@ def evaluate(
     *,
     protocol: list[str] | tuple[str, ...],
     **options: Unpack[EvaluateOptions],
-) -> list[Comparison]: ...
+) -> Comparison | list[Comparison]: ...
 @overload
 def evaluate(
     dataset: Datasets,
@@ -200,8 +200,8 @@ def evaluate(
     """Run what is missing or out of date, score it, and write the report.
 
     The first argument may be an experiment file, whose keys the options then override. `trackers` is a
-    list of specs and classes, or a mapping like the file's. Whether given here or in the file, two or more
-    datasets give a `Study`, and two or more protocols on one dataset a list with a comparison for each.
+    list of specs and classes, or a mapping like the file's. A list of datasets, or a file with several,
+    gives a `Study`. Two or more protocols on one dataset give a list with a comparison for each.
     Under `dry_run`, a comparison has no trackers.
     """
     from .configuration import choose_options
@@ -212,18 +212,18 @@ def evaluate(
 
     chosen = choose_options(dataset, trackers, options, EvaluateArguments)
     style, layout = Style.from_options(chosen), Layout.from_options(chosen)
-    benchmarks = open_benchmarks(chosen, running=True)
+    benchmarks, is_study = open_benchmarks(chosen, running=True), isinstance(chosen["dataset"], list | tuple)
     specs = tracker_specs(chosen["trackers"], Path.cwd())
     tasks = [task for benchmark in benchmarks for task in plan_tasks(specs, benchmark, chosen)]
     names, to_come = [spec.name for spec in specs], {task.name: task.unscored() for task in tasks}
-    if benchmarks[1:]:
+    if is_study:
         style = style.merging([[spec.name for spec in task.specs] for task in tasks])
     # The author's choices are checked now, and not after hours of tracking.
-    for study in [Study(to_come)] if benchmarks[1:] else map(Study.of, to_come.values()):
+    for study in [Study(to_come)] if is_study else map(Study.of, to_come.values()):
         Overview(study, style, layout, names)
     comparisons = run_and_score(tasks, chosen)
     out = None if isinstance(chosen["report"], bool) else chosen["report"]
-    if benchmarks[1:]:
+    if is_study:
         scored = Study(dict(zip(to_come, comparisons))).renamed(style.merged)
         if chosen["report"] and not chosen["dry_run"] and (scored.trackers or layout.quoted):
             _write(scored, out, "", style, layout, names)

@@ -53,6 +53,8 @@ def read_experiment_file(path: Path, declared: type = EvaluateArguments) -> dict
             options["dataset"] = options.pop("datasets")
         for key in options.keys() & {"dataset", "results", "report", "quoted"}:
             options[key] = _located(options[key], folder)
+        if isinstance(options.get("dataset"), list) and len(options["dataset"]) == 1:  # one is no study
+            options["dataset"] = options["dataset"][0]
         options = checked_options(options, declared if declared is TuneArguments else FileKeys, "key")
         if "trackers" in options:
             options["trackers"] = tracker_specs(options["trackers"], folder)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from .arguments import PathLike, with_defaults
 from .datasets import Dataset
 from .errors import InputError, listing
 from .options import FilmstripOptions, RenderOptions, StyleOptions
-from .reporting.clip import Excerpt, read_clip
+from .reporting.clip import Excerpt, problems_of, read_clip, with_common_trackers
 from .reporting.style import Report, Style
 from .results import folder_name, home_folder
 from .results.store import dataset_folder
@@ -57,6 +58,7 @@ def filmstrip(
 
     options = with_defaults(FilmstripOptions, options)
     excerpts = _excerpts(*open_inputs(dataset, results, options["preset"]), trackers, options)
+    _warn(problems_of(excerpts))
     return draw_filmstrip(excerpts, options["columns"], options["zoom"])
 
 
@@ -66,7 +68,27 @@ def render(
     trackers: Iterable[str] | str = (),
     **options: Unpack[RenderOptions],
 ) -> Path:
-    """Draw trackers on sequences, as a video or a filmstrip by the suffix of `out`, and return the path."""
+    """Draw trackers on sequences, as a video or a filmstrip by the suffix of `out`, and return the path.
+
+    Without `trackers`, those whose runs are faulty are left out, with a warning.
+    """
+    path, problems = write_rendering(dataset, results, trackers, **options)
+    _warn(problems)
+    return path
+
+
+def _warn(problems: list[str]) -> None:
+    for problem in problems:
+        warnings.warn(f"Not drawn: {problem}", stacklevel=3)
+
+
+def write_rendering(
+    dataset: PathLike | Dataset,
+    results: PathLike | None = None,
+    trackers: Iterable[str] | str = (),
+    **options: Unpack[RenderOptions],
+) -> tuple[Path, list[str]]:
+    """Write the video or filmstrip, and give its path and why any trackers are left out."""
     from .reporting.figures.export import DPI
     from .reporting.figures.filmstrip import draw_filmstrip
     from .reporting.video import CODECS, write_video
@@ -89,7 +111,7 @@ def render(
         write_video(*excerpts[0], path, options["fps"])
     else:
         draw_filmstrip(excerpts, options["columns"], options["zoom"]).savefig(path, dpi=DPI)
-    return path
+    return path, problems_of(excerpts)
 
 
 def _excerpts(
@@ -110,7 +132,7 @@ def _excerpts(
         clip = read_clip(selected, results, trackers, *runs, run, style)
         wanted = frames or options["frames"]
         excerpts.append(Excerpt(clip, None if wanted is None else clip.frames(wanted)))
-    return excerpts
+    return with_common_trackers(excerpts)
 
 
 def _parse_sequence(text: str, dataset: Dataset) -> tuple[str, str | None, int | None]:

@@ -18,8 +18,6 @@ from ..results.records import mixture, parse_record
 from ..results.runs import RECORD
 from ..results.store import WRITTEN
 
-MOST_CHECKED_FRAMES = 5_000
-
 _FRAME_FILES: WeakKeyDictionary[Sequence, dict[tuple[str, ...], FrameFiles]] = WeakKeyDictionary()
 
 
@@ -165,20 +163,15 @@ class Provenance:
     def _other_frames(self) -> str | None:
         """The first sequence whose run saw other frames.
 
-        That takes a look at the date of each frame, and reading those of a sequence whose dates differ. So
-        it is done only for a small dataset in its own place, or where there is a doubt.
+        Each frame's size and date are looked at, and a sequence in which they differ is read. Results that
+        came here without their dataset were made on files of other dates, so there the identity decides.
         """
-        dataset, root = self._dataset, self._run_set.root
-        small = sum(map(len, dataset)) <= MOST_CHECKED_FRAMES
-
-        @cache
-        def worth_a_look(path: str) -> bool:
-            return (root / path).exists() and (small or not (root / path).samefile(dataset.path))
-
+        dataset = self._dataset
+        is_here = cache(lambda path: (self._run_set.root / path).exists())
         for sequence in (sequence for sequence in dataset if sequence.channels):
             for record in filter(None, self._by_sequence[sequence.name].values()):
                 if record.dataset and not record.kept:
-                    doubt = worth_a_look(record.dataset_path) or record.dataset != dataset.identity
+                    doubt = is_here(record.dataset_path) or record.dataset != dataset.identity
                     if doubt and _saw_other_frames(record, sequence, dataset):
                         return sequence.name
         return None

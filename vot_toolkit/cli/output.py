@@ -31,10 +31,14 @@ def conclude(
             print_scores(shown, style)
         for page in (part.report for part in parts if part.report):
             print(f"Report: {page}", flush=True)
-    problems = dict.fromkeys(problem for part in parts for problem in part.problems)
     for note in dict.fromkeys(note for part in parts for note in part.notes):
         print(f"Note: {note}", file=sys.stderr)
-    for problem in problems:
+    return print_problems([problem for part in parts for problem in part.problems])
+
+
+def print_problems(problems: list[str]) -> int:
+    """Print each problem once, and return the exit status."""
+    for problem in dict.fromkeys(problems):
         print(f"Problem: {problem}", file=sys.stderr)
     return 1 if problems else 0
 

@@ -3,7 +3,7 @@
 import re
 import string
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -62,6 +62,8 @@ class Clip:
     protocol: str
     """The protocol's name in words."""
     uses_ground_truth: bool = False
+    problems: tuple[str, ...] = ()
+    """Why some trackers of the results folder are not drawn."""
 
     @cached_property
     def channels(self) -> dict[str, Frames]:
@@ -142,14 +144,22 @@ def read_clip(
     run: int | None,
     style: Style,
 ) -> Clip:
-    """Read the runs on the dataset's one video. `run` is a repetition or an anchor, or else the first."""
+    """Read the runs on the dataset's one video. `run` is a repetition or an anchor, or else the first.
+
+    A tracker whose runs are faulty is left out, unless it was asked for or no other remains.
+    """
     if len(dataset.videos) > 1:
         raise InputError(f"Choose one with --sequence: {listing((one.name for one in dataset.videos), 20)}.")
     chosen = select(results, dataset, trackers, protocol, realtime)
     readings = {
         name: read_runs(one, dataset, chosen.protocol).under(None) for name, one in chosen.run_sets.items()
     }
-    refuse(chosen.problems + [f"{name}: {fault}" for name, one in readings.items() for fault in one.problems])
+    problems = chosen.problems + [
+        f"{name}: {text}" for name, one in readings.items() for text in one.problems
+    ]
+    readings = {name: one for name, one in readings.items() if not one.problems}
+    if trackers or not readings:
+        refuse(problems)
     # Those that are not drawn take their turn at the colours too, so that the colours are the report's.
     everyone = select(results, dataset, (), chosen.protocol, chosen.realtime).run_sets
     marks = {name: any(record.uses_ground_truth for record in one.records) for name, one in readings.items()}
@@ -159,7 +169,23 @@ def read_clip(
         for name, one in readings.items()
     }
     video = dataset[0] if len(dataset) == 1 else dataset.videos[0]
-    return Clip(video, answers, protocol_name(chosen.protocol, chosen.realtime), any(marks.values()))
+    made = protocol_name(chosen.protocol, chosen.realtime)
+    return Clip(video, answers, made, any(marks.values()), tuple(problems))
+
+
+def with_common_trackers(excerpts: list[Excerpt]) -> list[Excerpt]:
+    """Keep the trackers that every clip has. One that is missing from a row would seem to be lost there."""
+    common = set.intersection(*({one.label for one in clip.answers} for clip, _ in excerpts))
+    if not common:
+        refuse(problems_of(excerpts))
+    return [
+        Excerpt(replace(clip, answers={k: v for k, v in clip.answers.items() if k.label in common}), frames)
+        for clip, frames in excerpts
+    ]
+
+
+def problems_of(excerpts: list[Excerpt]) -> list[str]:
+    return list(dict.fromkeys(problem for clip, _ in excerpts for problem in clip.problems))
 
 
 def footnote(clips: list[Clip]) -> str:

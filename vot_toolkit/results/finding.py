@@ -19,6 +19,8 @@ from .labels import dataset_names, folders_of, mark_experiments, name_trackers
 
 _SIDE_FOLDERS = ("absent", "att", "times")
 """Beside runs, these usually hold tables of numbers that are no runs."""
+_REPORT_FILES, _REPORT_FOLDERS = {"index.html", "scores.json"}, ("figures", "tables", "superseded")
+"""A report has CSV files of numbers, too."""
 _UNSCORED_EXPERIMENTS = ("redetection", "region_noise", "grayscale")
 _ANNOTATION = re.compile(r"groundtruth.*\.txt|gt\.txt|det\.txt", re.I)
 _UNREAD_RUNS = (".pkl", ".pickle", ".npy", ".npz", ".pt", ".pth", ".xml", ".xls", ".xlsx", ".tsv", ".dat")
@@ -58,6 +60,11 @@ def find_results(root: Path, dataset: Dataset) -> Found:
     run_sets = search.of_this_dataset()
     mark_experiments(run_sets, root)
     unscored = search.unscored()
+    if search.unreadable:
+        search.notes.append(
+            "Files that are named after sequences, but cannot be read as runs, are left out: "
+            f"{listing(search.unreadable)}."
+        )
     if not run_sets:
         name, held = dataset[0].name, [name for names in search.top for name in names]
         raise InputError(
@@ -82,6 +89,8 @@ class _Search:
     """The files of each folder that holds runs, but none with a name of this dataset."""
     evident: set[str] = field(default_factory=set)
     """Those of `strangers` whose content is plainly a run's, and not just a table of numbers."""
+    unreadable: list[str] = field(default_factory=list)
+    """A file of each set that is left out, and yet may be a faulty tracker's: its content does not tell."""
     companions: set[str] = field(default_factory=set)
     """The names of the other files beside this dataset's runs: other benchmarks' results."""
 
@@ -94,6 +103,8 @@ class _Search:
             return
         if not folder:
             self.top = files, folders
+        if _REPORT_FILES.issubset(files):
+            folders = [name for name in folders if name not in _REPORT_FOLDERS]
         if root / folder == self.reader.dataset.path:  # annotations look just like a perfect tracker
             files, folders = [], [name for name in folders if "result" in name.lower()]
         held = self.reader.read(folder, files, folders)
@@ -105,6 +116,8 @@ class _Search:
             run_sets = [one for one in run_sets if self.reader.recognises(one)]
         self.run_sets += run_sets
         self.notes += held.notes
+        left_out = [] if side_folder else [*held.lookalikes, *held.run_sets]
+        self.unreadable += [one.first.name for one in left_out if one not in run_sets and one.is_unreadable()]
         if run_sets:
             self.companions.update(held.others)
         elif within_tracker:
@@ -137,8 +150,7 @@ class _Search:
                 break
 
     def _look_for_strangers(self, folder: str, files: list[str], only_evident: bool) -> None:
-        # A report has CSV files of numbers, too.
-        names = [name for name in files if name.endswith(ENDINGS) and not name.endswith(("time.txt", ".csv"))]
+        names = [name for name in files if name.lower().endswith(ENDINGS) and not name.endswith("time.txt")]
         if not names:
             return
         place, own = self._place_of(folder, names)
@@ -148,7 +160,7 @@ class _Search:
         runs = dict(islice(((name, content) for name, content in opened if content is not None), _SAMPLED))
         if any(self._is_evident(folder + name, content) for name, content in runs.items()):
             self.evident.add(place)
-        elif only_evident or not runs:
+        elif only_evident or all(name.lower().endswith(".csv") for name in runs):  # such as a training log
             return
         names = [*runs, *(name for name in names if name not in runs and len(runs) == _SAMPLED)]
         self.strangers.setdefault(place, []).extend(

@@ -61,6 +61,10 @@ class RunSet:
             one.video or one.name.endswith(".mat") or holds_regions(self.root, one.name) for one in files
         )
 
+    def is_unreadable(self) -> bool:
+        """Whether its files hold neither regions nor scores or times."""
+        return bool(self.runs) and not self.holds_regions() and not _holds_scores(self.first)
+
     @property
     def begun(self) -> set[str]:
         """The sequences of which it has any file."""
@@ -77,6 +81,8 @@ class Folder:
     """What one folder holds."""
 
     run_sets: list[RunSet]
+    lookalikes: list[RunSet]
+    """The files that only have the names of this dataset's runs."""
     children: list[str]
     """The folders and zips in it that are no sequence's."""
     others: list[str]
@@ -156,7 +162,8 @@ class FolderReader:
             self._add(run_sets, folder, entries, listed)
         others = [name for name in files if name not in matches]
         kept, notes = self._own([one for one in run_sets.values() if not self._by_chance(one, others)])
-        return Folder(kept or ([indexed] if indexed.runs else []), children, others, notes)
+        lookalikes = [one for one in run_sets.values() if one not in kept]
+        return Folder(kept or ([indexed] if indexed.runs else []), lookalikes, children, others, notes)
 
     def _take_sequence_folder(
         self,

@@ -2,6 +2,7 @@
 
 import gzip
 from collections.abc import Mapping
+from typing import Any
 
 from ..figures import ExportedFigure
 from ..overview import Overview, subfolder
@@ -26,8 +27,11 @@ def render_overview(
     files: Mapping[str, bytes],
     pages: Mapping[str, bytes],
 ) -> str:
-    """`pages` has the page of each benchmark that has one, by its name."""
-    benchmarks = []
+    """`pages` has the page of each benchmark that has one, by its name.
+
+    Where they do not all fit, the largest are left out, and the overview links to their folders.
+    """
+    benchmarks: list[dict[str, Any]] = []
     for number, (name, comparison) in enumerate(overview.study.comparisons.items(), 1):
         report = Report(comparison, overview.style.limited_to(comparison.trackers))
         benchmarks.append(
@@ -37,8 +41,14 @@ def render_overview(
                 "folder": subfolder(name),
                 "comparison": report.comparison,
                 "verdict": verdict(report) if report.entries else ["Nothing was scored here."],
+                "paged": name in pages,
                 "page": gzip.compress(pages[name], 6, mtime=0) if name in pages else b"",
             }
         )
     template = environment(files, _OWN_BYTES).get_template("overview.html.j2")
-    return template.render(benchmarks=benchmarks, tables=tables, figures=figures)
+    while True:
+        page = template.render(benchmarks=benchmarks, tables=tables, figures=figures)
+        largest = max(benchmarks, key=lambda one: len(one["page"]))
+        if len(page.encode(errors="replace")) <= MOST_BYTES or not largest["page"]:
+            return page
+        largest["page"] = b""
