@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from .analysis import Comparison, Convention, choose_conventions
 from .analysis.compare import compare
-from .arguments import only, split_names
+from .arguments import split_names
 from .console import Console
 from .dataset_entries import Benchmark
 from .datasets import Dataset
 from .errors import InputError, lookup, refuse, unknown
-from .options import EvaluateArguments, ResourceOptions, TuneArguments
+from .options import EvaluateArguments, TuneArguments
 from .plugins import Spec
 from .privacy import secrets_in, without_secrets
 from .protocols import PROTOCOLS
@@ -94,8 +94,7 @@ def plan_tasks(specs: list[Spec], benchmark: Benchmark, chosen: EvaluateArgument
 
 def run_and_score(tasks: list[Task], chosen: EvaluateArguments) -> list[Comparison]:
     """Do the tasks as one job: the input of them all is checked first, and they share a progress bar."""
-    devices = tuple(name.removeprefix("cuda:") for name in split_names(chosen["devices"]))
-    resources = Resources(**dict(only(ResourceOptions, chosen), devices=devices))  # type: ignore[arg-type]
+    resources = Resources.from_options(chosen)
     frames = _count_frames(tasks, resources) if tasks[1:] else [0]
     with Console() as console:
         progress, failures = _JobProgress(console), []

@@ -36,7 +36,7 @@ def check_tracker(tracker: Any, **limits: "Unpack[TimeLimitOptions]") -> Finding
     findings = Findings([], [])
     with tempfile.TemporaryDirectory() as folder:
         sequence = _generate(Path(folder))
-        with closing(LocalPool(Resources(**with_defaults(TimeLimitOptions, limits)))) as pool:
+        with closing(LocalPool(Resources.from_options(with_defaults(TimeLimitOptions, limits)))) as pool:
             for spec in tracker_specs(tracker, Path.cwd()):
                 _try(spec, sequence, pool, findings)
     return findings

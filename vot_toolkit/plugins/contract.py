@@ -1,5 +1,7 @@
 """What a tracker is, what it is given, and how its answers are read."""
 
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -94,14 +96,23 @@ class Host(NamedTuple):
     """How many GPUs the tracker could use."""
 
 
-class Instance(Protocol):
+class Instance(ABC):
     """A tracker that has been built, however it is reached."""
 
     traits: Traits
     process: Process
 
+    def entered(self) -> AbstractContextManager[Any]:
+        """The context within which it is called."""
+        return nullcontext()
+
+    def host(self) -> Host:
+        return Host({})
+
+    @abstractmethod
     def seed(self, seed: int) -> None: ...
 
+    @abstractmethod
     def call(self, places: Any, frame: Frame | None, arriving: dict[str, Any], fresh: bool) -> Any:
         """One frame: start afresh on the `arriving` targets, or follow the known ones and add those.
 
@@ -109,8 +120,7 @@ class Instance(Protocol):
         tracker's own time in seconds.
         """
 
-    def host(self) -> Host: ...
-
+    @abstractmethod
     def close(self) -> None: ...
 
 

@@ -24,10 +24,8 @@ from .trax.tracker import TraxTracker
 _SCRIPT = Path(channel.__file__).with_name("serve.py")
 
 
-class Served:
+class Served(Instance):
     """A class, reached through the `Server` in its process."""
-
-    traits: Traits
 
     def __init__(self, process: Process) -> None:
         self.process = process
@@ -52,7 +50,7 @@ class Served:
     def call(self, places: Any, frame: Frame | None, arriving: dict[str, Any], fresh: bool) -> Any:
         return self.ask("call", places, frame, arriving, fresh)
 
-    def follow(self, store: str, steps: list[Any]) -> list[Any]:
+    def follow(self, store: str, steps: list[Any]) -> tuple[list[Any], Any]:
         return self.ask("follow", store, steps)
 
     def host(self) -> Host:

@@ -13,6 +13,7 @@ from ..plugins.instances import Launcher
 from ..plugins.livecode import dumps
 from .jobs import Job, Outcome
 from .plan import Plan
+from .pools import Pool
 from .resources import Resources
 from .worker import Worker
 
@@ -21,7 +22,7 @@ _workers: dict[tuple[str, int], tuple[Worker, Launcher]] = {}
 """On a Dask worker: the worker of each evaluation and thread, kept so that trackers are imported once."""
 
 
-class ClusterPool:
+class ClusterPool(Pool):
     def __init__(self, resources: Resources) -> None:
         try:
             from distributed import Client

@@ -14,16 +14,19 @@ import numpy as np
 from ..datasets.frames import Frames
 from ..datasets.images import check_image
 from ..errors import InputError
-from ..plugins.standalone.channel import reuse_freed_frames
+from ..plugins.standalone.channel import HEADER, reuse_freed_frames
 
-_CHUNK_PIXELS, _FEWEST_FRAMES, _MOST_FRAMES = 4_000_000, 6, 32
+Place = tuple[str, int, tuple[int, ...], str]
+"""Where an image lies: the file, the offset in it, and the image's shape and type."""
+_CHUNK_PIXELS, _FEWEST_FRAMES, _MOST_FRAMES = 4_000_000, 6, 128
 """Frames are decoded and handed over in chunks of about this size."""
-_HEADER = 64
-"""The file's first bytes hold the number of the frame that the tracker is on."""
 
 
 class FrameStore:
-    """One worker's frames: a few in the shared file, and those kept for its next run on the video."""
+    """One worker's file of frames. It holds those kept for its next run on the video, and two chunks more.
+
+    Each video takes the place of the one before, since new memory costs more than decoding into it does.
+    """
 
     def __init__(self, scratch: Path) -> None:
         if hasattr(os, "memfd_create"):
@@ -31,8 +34,9 @@ class FrameStore:
             self.path = f"/proc/{os.getpid()}/fd/{descriptor}"
         else:
             descriptor, self.path = tempfile.mkstemp(dir=scratch)
-        self._file = open(descriptor, "r+b", buffering=0)  # noqa: SIM115
-        self._grow(_HEADER)
+        self._file = open(descriptor, "r+b")  # noqa: SIM115
+        self._file.truncate(HEADER)
+        self._header = mmap.mmap(descriptor, HEADER)
         self.decoder = ThreadPoolExecutor(1)
         self.awaited = False
         """Whether the run is waiting for frames, which is no fault of the tracker's."""
@@ -42,38 +46,32 @@ class FrameStore:
     @property
     def reached(self) -> int:
         """The frame on which the tracker's process has last said it was."""
-        return int.from_bytes(self._memory[:8], "little")
+        return int.from_bytes(self._header, "little")
+
+    @property
+    def overflown(self) -> bool:
+        return bool(self._slots)
 
     def clear(self) -> None:
-        self.kept: dict[object, np.ndarray] = {}
-        self._kept_bytes, self._end = 0, _HEADER
-        self._slots: dict[object, tuple[int, int]] = {}
-        """The offset and size of each place in the file."""
+        self.kept: dict[object, Place] = {}
+        self._end, self._slots = HEADER, dict[object, int]()
 
-    def keep(self, key: object, image: np.ndarray, limit: int) -> None:
-        if self._kept_bytes + image.nbytes <= limit:
-            self.kept[key] = image
-            self._kept_bytes += image.nbytes
-
-    def share(self, image: np.ndarray, slot: object) -> tuple[str, int, tuple[int, ...], str]:
-        """Put an image in the file, over the last one of that slot. Gives its place."""
-        offset, size = self._slots.get(slot, (0, 0))
-        if size < image.nbytes:
-            offset, self._end = self._end, self._end + image.nbytes
-            self._slots[slot] = offset, image.nbytes
-            if self._end > len(self._memory):
-                self._grow(2 * self._end)
-        np.ndarray(image.shape, image.dtype, self._memory, offset)[...] = image
-        return self.path, offset, image.shape, image.dtype.str
+    def put(self, image: np.ndarray, key: object, limit: int, slot: object) -> Place:
+        """Keep an image under `key` if the file stays within `limit`, or else put it over the slot's last."""
+        keep = self._end + image.nbytes <= limit
+        offset = self._end if keep else self._slots.setdefault((slot, image.nbytes), self._end)
+        self._end = max(self._end, offset + image.nbytes)
+        self._file.seek(offset)
+        self._file.write(np.ascontiguousarray(image).data)
+        self._file.flush()
+        place = self.path, offset, image.shape, image.dtype.str
+        return self.kept.setdefault(key, place) if keep else place
 
     def close(self) -> None:
-        self.decoder.shutdown()
-        self._file.close()
-
-    def _grow(self, size: int) -> None:
-        self._file.seek(size - 1)
-        self._file.write(b"\0")
-        self._memory = mmap.mmap(self._file.fileno(), size)
+        """Giving back the memory takes a while, so that goes on in the background."""
+        self._header.close()
+        self.decoder.submit(self._file.close)
+        self.decoder.shutdown(wait=False)
 
 
 class RunFrames:
@@ -100,9 +98,12 @@ class RunFrames:
         }
         width, height = next(iter(self._channels.values())).size()
         self._length = min(max(_CHUNK_PIXELS // (width * height), _FEWEST_FRAMES), _MOST_FRAMES)
+        if all((source, index) in store.kept for source in self._sources.values() for index in order):
+            self._length = _MOST_FRAMES
         self._chunks: dict[int, Future[list[Any]]] = {}
+        self._closed = False
 
-    def ready(self, position: int) -> list[dict[str, Any]]:
+    def ready(self, position: int) -> list[dict[str, Place | None]]:
         """Where each channel's image lies, for the frame at this position and for some after it."""
         chunk, skipped = divmod(position, self._length)
         for passed in [earlier for earlier in self._chunks if earlier < chunk]:
@@ -116,10 +117,22 @@ class RunFrames:
             raise places[0]
         return list(itertools.takewhile(lambda place: not isinstance(place, InputError), places))
 
+    def decode_all(self) -> None:
+        """Go on decoding in the background until `close`, or until the store can keep no more."""
+
+        def decode() -> None:
+            for index, name in itertools.product(self.order, self._channels):
+                if self._closed or self._store.overflown:
+                    return
+                self._place(name, index, (0, 0))
+
+        self._store.decoder.submit(decode)  # a run will meet any error again
+
     def reached(self) -> int:
         return self._store.reached
 
     def close(self) -> None:
+        self._closed = True
         for future in self._chunks.values():
             future.cancel()
         self._store.decoder.submit(int).result()  # waits for a chunk that is in the making
@@ -135,11 +148,11 @@ class RunFrames:
                 places.append(error)
         return places
 
-    def _place(self, channel: str, index: int, turn: tuple[int, int]) -> Any:
+    def _place(self, channel: str, index: int, turn: tuple[int, int]) -> Place | None:
         frames, key = self._channels[channel], (self._sources[channel], index)
         if self._by_file and (path := frames.plain_path(index)):
             check_image(path)
             return None
-        if (image := self._store.kept.get(key)) is None:
-            self._store.keep(key, image := frames.read(index), self._limit)
-        return self._store.share(image, (channel, turn))
+        return self._store.kept.get(key) or self._store.put(
+            frames.read(index), key, self._limit, (channel, turn)
+        )

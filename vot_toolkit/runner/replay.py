@@ -1,6 +1,7 @@
 """Replaying the first frames of a stored run, to see the changes that no file shows."""
 
-from contextlib import suppress
+import threading
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,8 @@ _CPU_TOLERANCE, _GPU_TOLERANCE = 0.005, 0.25
 _FURTHER_REPLAYS, _CHANCE = 4, 5
 """A difference is put down to chance if it is within this many times that between the replays."""
 _LARGEST_SAVED = 1 << 28
+_WRITING = threading.Lock()
+"""Variants may write the same files, so those that write any are replayed one at a time."""
 
 
 class Finding(NamedTuple):
@@ -84,12 +87,14 @@ class Replays:
         """A replay must not cut short the files that the tracker wrote during the whole run."""
         if (key := (sequence, job.number, attempt)) not in self.outcomes:
             outputs = [Path(self._fingerprints.place(path)) for path in record.wrote]
-            saved = {p: p.read_bytes() for p in outputs if p.is_file() and p.stat().st_size < _LARGEST_SAVED}
-            self.outcomes[key] = self._pool.run(job)
-            for path, content in saved.items():
-                with suppress(OSError):
-                    if not path.read_bytes().startswith(content):
-                        path.write_bytes(content)
+            with _WRITING if outputs else nullcontext():
+                small = (path for path in outputs if path.is_file() and path.stat().st_size < _LARGEST_SAVED)
+                saved = {path: path.read_bytes() for path in small}
+                self.outcomes[key] = self._pool.run(job)
+                for path, content in saved.items():
+                    with suppress(OSError):
+                        if not path.read_bytes().startswith(content):
+                            path.write_bytes(content)
         if self.outcomes[key].error:
             raise ReplayError(self.outcomes[key])
         return self.outcomes[key]

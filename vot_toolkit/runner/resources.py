@@ -1,10 +1,13 @@
 """Where runs happen, and within which limits."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
+from ..arguments import only, split_names, with_defaults
 from ..errors import InputError
+from ..options import ResourceOptions
 
 MOST_KEPT = 8
 """How many reusable trackers a worker keeps loaded. Further ones run after these."""
@@ -12,18 +15,21 @@ MOST_KEPT = 8
 
 @dataclass(frozen=True)
 class Resources:
-    workers: int | None = None
-    """How many runs go on at once; 0 does them in this process. By default one per core or per GPU."""
-    devices: tuple[str, ...] = ()
-    scheduler: str | None = None
-    threads: int = 1
-    """The threads of each tracker: a fixed number, since rounding can depend on it."""
-    timeout: float = 60
-    """The limit for one frame, in seconds."""
-    startup_timeout: float = 300
-    """The limit for the import and constructor, and for each `init`, in seconds."""
-    frame_memory: int = 1024
-    """The MiB of decoded frames that each worker may keep."""
+    """options.py gives the meanings and defaults. `threads` is fixed, since rounding can depend on it."""
+
+    workers: int | None
+    devices: tuple[str, ...]
+    scheduler: str | None
+    threads: int
+    timeout: float
+    startup_timeout: float
+    frame_memory: int
+
+    @classmethod
+    def from_options(cls, given: Mapping[str, Any]) -> "Resources":
+        chosen: Any = with_defaults(ResourceOptions, only(ResourceOptions, given))
+        devices = tuple(name.removeprefix("cuda:") for name in split_names(chosen["devices"]))
+        return cls(**chosen | {"devices": devices})
 
     def worker_count(self, gpus: int, realtime: bool) -> int:
         if self.workers is not None:

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import closing, nullcontext
 from typing import Protocol
 
@@ -38,6 +39,8 @@ def run_trackers(
         surveys = _survey([spec for spec in trackers if not spec.problem], store, request, resources)
         with closing(_open_pool(resources, bool(settings.realtime))) as pool:
             script = ScriptCheck(pool, resources.workers == 0)
+            if not request.dry_run:
+                pool.prepare(_plan(surveys))
             failed |= _verify(surveys, pool, script, progress)
             surveys = [survey for survey in surveys if survey.name not in failed]
             refuse(_frame_problems(surveys))
@@ -98,6 +101,10 @@ def _frame_problems(surveys: list[Survey]) -> list[str]:
     return list(dict.fromkeys(filter(None, problems)))
 
 
+def _plan(surveys: Iterable[Survey]) -> Plan:
+    return Plan([series for survey in surveys for series in survey.series if series.remaining()])
+
+
 def _open_pool(resources: Resources, realtime: bool) -> Pool:
     if resources.scheduler:
         from .cluster import ClusterPool
@@ -108,7 +115,12 @@ def _open_pool(resources: Resources, realtime: bool) -> Pool:
 
 def _verify(surveys: list[Survey], pool: Pool, script: ScriptCheck, progress: Progress) -> dict[str, str]:
     """Start each tracker first: one that cannot start says so at once and once, and keeps its old results."""
-    outcomes = {survey.name: outcome for survey in surveys if (outcome := survey.verify(pool, script))}
+    # The first variant of each shows whether it takes a GPU, and so how many may run at once.
+    firsts = {survey.origin: survey for survey in reversed(surveys)}.values()
+    found = {survey: survey.verify(pool, script) for survey in reversed(firsts)}
+    others = [survey for survey in surveys if survey not in found]
+    found |= zip(others, pool.map(lambda survey: survey.verify(pool, script), others))
+    outcomes = {survey.name: outcome for survey in surveys if (outcome := found[survey])}
     refuse([f"{name}: {outcome.error}" for name, outcome in outcomes.items() if outcome.bad_usage])
     failed = {}
     for name, outcome in outcomes.items():
@@ -136,8 +148,7 @@ def _apply(surveys: list[Survey], store: Store, progress: Progress) -> None:
 def _work(
     surveys: dict[str, Survey], pool: Pool, script: ScriptCheck, request: Request, progress: Progress
 ) -> dict[str, str]:
-    plan = Plan([series for survey in surveys.values() for series in survey.series if series.remaining()])
-    store = _store(request)
+    plan, store = _plan(surveys.values()), _store(request)
     errors, made = defaultdict[str, list[str]](list), defaultdict[str, list[Stored]](list)
     loading, tracking, frames_done = defaultdict[str, float](float), defaultdict[str, float](float), 0
     for event in pool.work(plan):
@@ -175,10 +186,13 @@ def _work(
                     "init resets everything, declare it reusable, and it loads once for each worker."
                 )
     failed = {name: f"{name} failed on {listing(found, 1)}" for name, found in errors.items()}
-    for name, runs in made.items():
+
+    def recheck(name: str) -> None:
         try:
-            if remark := surveys[name].recheck(pool, runs):
+            if remark := surveys[name].recheck(pool, made[name]):
                 progress.say(f"{name}: {remark}")
         except InputError as error:
             failed[name] = f"{name} {error}. Evaluate it again."
+
+    pool.map(recheck, list(made))
     return failed

@@ -46,7 +46,7 @@ class Survey:
         self, tracker: Spec, store: Store, request: Request, targets: Targets, prints: Fingerprints
     ) -> None:
         self.name, self.fingerprints, self.version = tracker.name, prints, uuid.uuid4().hex[:16]
-        self._check = Job(tracker, request.settings)
+        self.origin, self._check = tracker.origin, Job(tracker, request.settings)
         self._store, self._request, self._targets = store, request, targets
         self._selected = {sequence.name for sequence in request.dataset}
         slots = [found for found in store.slots(self.name) if found[0] in targets]

@@ -8,6 +8,8 @@ from ..regions import Box, Kind, Overlap, Raster, Region, Trajectory
 
 _DEPTH = 3
 """No convention's rounding moves an outline by this many pixels."""
+_EXACT_DEPTH = 0.01
+"""Where overlap is by true areas, only the rounding of floats has to be allowed for."""
 
 
 class FailureTest:
@@ -16,6 +18,7 @@ class FailureTest:
     def __init__(self, sequence: Sequence, raster: Raster | None) -> None:
         self._truth, self._size, self._raster = sequence.truth, sequence.size, raster
         boxes, self._sides = sequence.truth.boxes, _sides(sequence.truth)
+        self._depth = _DEPTH if raster else _EXACT_DEPTH
         self._bounds = np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]).tolist()
         self.cores: list[list[float]] = _cores(boxes, self._sides, sequence.size).tolist()
         """For each frame, the left, top, right and bottom of a box that lies deep inside the true region."""
@@ -32,18 +35,26 @@ class FailureTest:
             )
             if apart > _DEPTH and surely_overlaps((0, 0, *self._size), self.cores[index]):
                 return True
-            left, top = max(left, region.x, 0), max(top, region.y, 0)
-            right = min(right, region.x + region.w, self._size[0])
-            bottom = min(bottom, region.y + region.h, self._size[1])
-            middle, shared = ((left + right) / 2, (top + bottom) / 2, 1), min(right - left, bottom - top)
-            if (
-                shared > 2 * _DEPTH
-                and region.w + region.h < 1e5
-                and (self._sides[index] @ middle).min() > _DEPTH
-            ):
+            if region.w + region.h < 1e5 and self._reaches_inside(index, region):
                 return False
         overlap = Overlap(self._truth.take(np.array([index])), self._size, self._raster)
         return bool(overlap(Trajectory.from_regions([region]))[0] == 0)
+
+    def _reaches_inside(self, index: int, box: Box) -> bool:
+        """Whether some point lies deep inside the box, the image and the true region all at once."""
+        left, top = max(box.x, 0) + self._depth, max(box.y, 0) + self._depth
+        right, bottom = (min(*ends) - self._depth for ends in zip((box.x + box.w, box.y + box.h), self._size))
+        points = [(left, top), (right, top), (right, bottom), (left, bottom)]
+        for a, b, c in self._sides[index].tolist():  # each side cuts off what lies beyond it
+            depths = [(x, y, a * x + b * y + c - self._depth) for x, y in points]
+            points = []
+            for (x, y, depth), (next_x, next_y, next_depth) in zip(depths, depths[1:] + depths[:1]):
+                if depth > 0:
+                    points.append((x, y))
+                if depth * next_depth < 0:
+                    share = depth / (depth - next_depth)
+                    points.append((x + share * (next_x - x), y + share * (next_y - y)))
+        return left < right and top < bottom and bool(points)
 
 
 def _sides(truth: Trajectory) -> np.ndarray:

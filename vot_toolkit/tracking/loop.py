@@ -11,7 +11,7 @@ from ..regions import Kind, Raster, Region, Trajectory
 from ..results import RESTART_GAP, Run
 from .failures import FailureTest
 from .realtime import CLOCKS
-from .session import Session
+from .session import Session, Sure
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,12 @@ class Track:
         self._confidences.append(answer.confidence)
         self._seconds.append(seconds)
 
+    def extend(self, answers: list[Sure]) -> None:
+        boxes, confidences, seconds = zip(*answers)
+        self._entries += boxes
+        self._confidences += confidences
+        self._seconds += seconds
+
     def run(self) -> Run:
         confidences = None if np.isnan(self._confidences).all() else np.array(self._confidences)
         return Run(
@@ -100,9 +106,14 @@ def run_protocol(settings: Settings, session: Session) -> list[Track]:
     if settings.realtime:
         rate = (settings.own_rate and video.fps) or settings.realtime
         call = CLOCKS[settings.realtime_rule](session, rate).call
-    else:
-        session.let_run_ahead(tracks[0].core)
-    for index in session.order:
+    position = 0
+    while position < len(session.order):
+        first, index = tracks[0], session.order[position]
+        if first.tracking and not settings.realtime and (sure := session.run_ahead(position, first.core)):
+            first.extend(sure)
+            position += len(sure)
+            continue
+        position += 1
         arriving = [track.target for track in tracks if track.starts(index)]
         tracking = any(track.tracking for track in tracks)
         # In real time a frame without a time was missed, so a late start keeps its own.

@@ -1,6 +1,5 @@
 """A tracker facing one video, frame by frame."""
 
-from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,6 +13,9 @@ from ..regions import Box, Polygon, Trajectory, areas
 
 Reply = tuple[dict[str, Answer], float]
 """The answers by target, and the tracker's own time in seconds."""
+Sure = tuple[tuple[float, ...], float, float]
+"""A box that is surely no failure, its confidence, and the tracker's own time in seconds."""
+_FEWEST_STEPS = 16
 
 
 class RunImages(Protocol):
@@ -43,25 +45,36 @@ class Session:
         self._images, self._start_box, self._announce = images, start_box, announce
         self._targets = dict(zip(video.targets, video.split()))
         self._frames = channel_frames(video, self._traits)
-        self._follow: Any = None
-        self._replies, self._steps = deque[Any](), 1
-        """The replies for the next frames, and how many frames the next message may cover."""
+        self._follow: Any = None if self._traits.multi_target else getattr(instance, "follow", None)
+        self._unsure: Any = None
+        """The reply for the next frame, if the tracker has run ahead to it."""
+        self._steps = _FEWEST_STEPS
+        """How many frames the next message may cover."""
         self.starting = False
         """Whether the tracker has yet to do the work of its start."""
 
-    def let_run_ahead(self, core: Callable[[int], list[float] | None]) -> None:
-        """From now on it may go on to later frames unasked, while its box overlaps any `core` of a frame."""
-        if not self._traits.multi_target and self._traits.interface != "vot":
-            self._follow, self._core = getattr(self._instance, "follow", None), core
+    def run_ahead(self, position: int, core: Callable[[int], list[float] | None]) -> list[Sure]:
+        """Let it follow its one target from this position in `order`, while its box overlaps each `core`."""
+        if not self._follow or self._unsure or self.starting:
+            return []
+        self._announce(self.order[position], False, 1)
+        ready = zip(self.order[position : position + self._steps], self._images.ready(position))
+        steps = [(index, places, self._frame(index), core(index)) for index, places in ready]
+        try:
+            sure, self._unsure = self._follow(self._images.path, steps)
+        except InputError:
+            self._announce(self._images.reached(), False, 1)
+            raise
+        self._steps = _FEWEST_STEPS + 2 * len(sure)
+        return sure
 
     def call(self, index: int, arriving: list[str], fresh: bool) -> Reply:
         """Start afresh on the `arriving` targets, or else follow the known ones and add those."""
         traits, position = self._traits, abs(index - self.order[0])
         starting, self.starting = bool(arriving) or self.starting, fresh and traits.starts_late
         self._announce(index, starting, len(self.order) if traits.batch else 1)
-        if self._follow and not starting:
-            self._replies = self._replies or self._run_ahead(position)
-            values, seconds = self._replies.popleft()
+        if self._unsure:
+            (values, seconds), self._unsure = self._unsure, None
         else:
             places = self._images.ready(position)[0]
             regions = {target: self._region(target, index) for target in arriving}
@@ -75,17 +88,6 @@ class Session:
                 f"update() answered for {strangers.pop()!r}, but the targets are {[*self._targets]}"
             )
         return {target: Answer.of(value) for target, value in values.items()}, max(seconds, 1e-9)
-
-    def _run_ahead(self, position: int) -> deque[Any]:
-        ready = zip(self.order[position : position + self._steps], self._images.ready(position))
-        steps = [(index, places, self._frame(index), self._core(index)) for index, places in ready]
-        try:
-            replies = deque(self._follow(self._images.path, steps))
-        except InputError:
-            self._announce(self._images.reached(), False, 1)
-            raise
-        self._steps = 2 * (len(replies) if len(replies) < len(steps) else min(self._steps, 64))
-        return replies
 
     def _own(self, target: str, index: int) -> int | None:
         """A frame of the video as a frame of the target's sequence, if the target is visible on it."""

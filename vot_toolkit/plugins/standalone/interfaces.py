@@ -123,6 +123,9 @@ class VotPython(Adapter):
         new = list(map(_paired, start.values())) if self.multi_target else _paired(start)
         return self._call(method, images, new, frame)
 
+    def update(self, images: Any, frame: Any) -> Timed:
+        return self.step(images, {}, frame)
+
     def step(self, images: Any, arriving: Any, frame: Any) -> Timed:
         """It takes a frame and the targets that arrive on it in one call."""
         self._targets += arriving

@@ -1,6 +1,8 @@
 """One tracker, imported, built and called. The same code serves it in any process and any environment."""
 
 import importlib
+import itertools
+import math
 import os
 import pickle
 import platform
@@ -14,12 +16,13 @@ import numpy as np
 
 from . import importing
 from .channel import SharedFrames
-from .interfaces import Adapter, VotPython, adapt, takes_frame, timed
+from .interfaces import Adapter, adapt, takes_frame, timed
 
 _CHANNELS = ("color", "depth", "ir", "event", "all")
 _SECONDS_UNANSWERED = 0.05
 _SLOW = 0.003
 """While a tracker takes this many seconds for a frame, it is worth copying the next one meanwhile."""
+_NUMBERS = itertools.repeat((float, int, np.number))
 _PARAMETERS = {"init": 2, "update": 1, "add": 2, "step": 2}
 
 
@@ -82,7 +85,7 @@ class Server:
             self._target = next(iter(arriving))
             start = arriving if self._multi_target else arriving[self._target]
             return {}, self._call("init", self._images(places), frame, start).seconds
-        if isinstance(self._tracker, VotPython):
+        if arriving and hasattr(self._tracker, "step") and isinstance(self._tracker, Adapter):
             value, seconds = self._call("step", self._images(places), frame, arriving)
         elif arriving and not hasattr(self._tracker, "add"):
             raise AttributeError(
@@ -93,25 +96,26 @@ class Server:
             seconds += self._call("add", self._images(places), frame, arriving).seconds if arriving else 0
         return value if self._multi_target else {self._target: value}, seconds
 
-    def follow(self, store: str, steps: "list[Any]") -> "list[Any]":
-        """Track through several frames, to spare a cheap tracker a message for each. Gives `call`'s replies.
+    def follow(self, store: str, steps: "list[Any]") -> "tuple[list[Any], Any]":
+        """Track through several frames, to spare a cheap tracker a message for each, until its time is up.
 
         A step is a frame's number, places and Frame, and the core that a box must overlap if it is surely to
-        be no failure. This stops after an answer that is not such a box, or when its time is up.
+        be no failure. Gives the box, confidence and seconds of each such answer. Any other answer ends it,
+        and is given second, as `call` gives it.
         """
-        replies, deadline = [], time.perf_counter() + _SECONDS_UNANSWERED
-        copying = None
+        sure, deadline, copying = [], time.perf_counter() + _SECONDS_UNANSWERED, None
         for (index, places, frame, core), following in zip(steps, [*steps[1:], None]):
             self._frames.mark(store, index)
             images = copying.result() if copying else self._images(places)
             copying = self._copier.submit(self._images, following[1]) if following and self._slow else None
             value, seconds = self._call("update", images, frame)
-            self._slow = seconds > _SLOW
-            copy = _copy_of_box(value)
-            replies.append(({self._target: copy or value}, seconds))
-            if not copy or time.perf_counter() > deadline or (core and not surely_overlaps(copy[0], core)):
+            self._slow, copy = seconds > _SLOW, _copy_of_box(value)
+            if not copy or (core and not surely_overlaps(copy[0], core)):
+                return sure, ({self._target: copy or value}, seconds)
+            sure.append((*copy, max(seconds, 1e-9)))
+            if time.perf_counter() > deadline:
                 break
-        return replies
+        return sure, None
 
     def host(self) -> "tuple[dict[str, str], str, int]":
         """The libraries' versions, the device, and how many GPUs the tracker could use."""
@@ -132,6 +136,7 @@ class Server:
 
     def close(self) -> None:
         self._copier.shutdown()
+        self._frames.close()
         getattr(vars(self).pop("_tracker", None), "close", lambda: None)()
 
     def _images(self, places: Any) -> Any:
@@ -162,17 +167,11 @@ def surely_overlaps(box: Any, core: "list[float]") -> bool:
 
 
 def _copy_of_box(value: Any) -> Any:
-    """A copy of an answer that is just a box and perhaps a confidence, since a tracker may reuse its list."""
-    paired = isinstance(value, (tuple, list)) and len(value) == 2
-    box, confidence = value if paired else (value, None)
-    if (
-        not (isinstance(box, (tuple, list)) or (isinstance(box, np.ndarray) and box.ndim == 1))
-        or len(box) != 4
-    ):
+    """A copy of an answer that is a sound box and perhaps a confidence, as a tracker may reuse its list."""
+    box, confidence = value if isinstance(value, (tuple, list)) and len(value) == 2 else (value, None)
+    confidence = math.nan if confidence is None else confidence
+    flat = isinstance(box, (tuple, list)) or (isinstance(box, np.ndarray) and box.ndim == 1)
+    if not (flat and len(box) == 4 and all(map(isinstance, (*box, confidence), _NUMBERS))):
         return None
-    if all(
-        isinstance(number, (float, int, np.number))
-        for number in (*box, 0 if confidence is None else confidence)
-    ):
-        return tuple(map(float, box)), None if confidence is None else float(confidence)
-    return None
+    x, y, w, h = box = tuple(map(float, box))
+    return (box, float(confidence)) if w > 0 and h > 0 and math.isfinite(x + y + w + h) else None

@@ -7,13 +7,13 @@ import numpy as np
 
 from ...errors import InputError
 from ...regions import Kind, Trajectory, as_region, format_trajectory, read_numbers, read_trajectory
-from ..contract import Frame, Host, Traits
+from ..contract import Frame, Instance, Traits
 from ..processes import Process
 from ..specs import Spec
 from .launching import launch
 
 
-class BatchTracker:
+class BatchTracker(Instance):
     """The program runs at each start. Its answers are then handed out frame by frame."""
 
     def __init__(self, spec: Spec, seed: int, process: Process) -> None:
@@ -37,9 +37,6 @@ class BatchTracker:
             self._run(places, arriving)
         self._position += 1
         return {target: answers[self._position] for target, answers in self._answers.items()}, self._seconds
-
-    def host(self) -> Host:
-        return Host({})
 
     def close(self) -> None:
         self.process.end()

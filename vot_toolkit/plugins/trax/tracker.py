@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from ...errors import InputError, UsageError
-from ..contract import Frame, Host, Traits
+from ..contract import Frame, Instance, Traits
 from ..processes import Process
 from ..specs import Spec
 from .connection import Connection
@@ -16,7 +16,7 @@ _CHANNELS = ("color", "depth", "ir")
 """In the order in which a message holds their images."""
 
 
-class TraxTracker:
+class TraxTracker(Instance):
     """The spec's parameters replace `{name}` in the command, and are sent as properties at each start."""
 
     _targets: list[str]
@@ -59,11 +59,10 @@ class TraxTracker:
         seconds = time.perf_counter() - began
         return {target: _answer(state) for target, state in states.items()}, seconds
 
-    def host(self) -> Host:
-        return Host({})
-
     def close(self) -> None:
         self._connection.close()
+        for images in self._images.values():
+            images.close()
 
     def _connect(self) -> dict[str, str]:
         """Start its process, and give the properties of its hello."""
