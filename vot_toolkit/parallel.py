@@ -1,20 +1,22 @@
-"""Sharing work among forked copies of this process, which start at little cost and inherit the dataset."""
+"""Sharing work among forked copies of this process, which start at little cost and inherit the dataset.
+
+`concurrent.futures` copies each result several times on its way back, which took as long as a second worker
+saved in reading LaSOT. Here the results are pickled straight into a pipe.
+"""
 
 import os
+import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import IO, Any, TypeVar
 
 from .errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
-_CHUNKS_PER_WORKER = 16
-
-_work: Callable[[int], Any]
-"""In a worker, gives the result for an item's index."""
 
 
 def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -> list[R]:
@@ -22,40 +24,63 @@ def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -
     workers = min(workers, len(items))
     if workers < 2 or sys.platform != "linux":
         return list(map(function, items))
+    results: list[Any] = [None] * len(items)
+    with ExitStack() as stack:
+        pipes = [stack.enter_context(_worker(function, items[k::workers])) for k in range(1, workers)]
+        results[::workers] = map(function, items[::workers])
+        for first, pipe in enumerate(pipes, 1):
+            results[first::workers] = _received(pipe)
+    return results
 
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+@contextmanager
+def _worker(function: Callable[[T], R], items: Sequence[T]) -> Iterator[IO[bytes]]:
+    """Start a process on these items, and give the pipe that its results come through."""
     from multiprocessing import get_context
 
-    # This process takes a share too, which saves a fork and the pickling of those results.
-    others = [index for index in range(len(items)) if index % workers]
-    pool = ProcessPoolExecutor(workers - 1, get_context("fork"), _prepare, (lambda i: function(items[i]),))
+    reading, writing = os.pipe()
+    with open(reading, "rb") as incoming:
+        with open(writing, "wb") as outgoing:
+            process = get_context("fork").Process(target=_work, args=(function, items, outgoing))
+            process.start()
+        try:
+            yield incoming
+        finally:
+            process.kill()
+            process.join()
+
+
+def _work(function: Callable[[T], R], items: Sequence[T], pipe: IO[bytes]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is for the parent to report
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    outcome: list[R] | Exception
     try:
-        theirs = pool.map(_result, others, chunksize=max(len(others) // (_CHUNKS_PER_WORKER * workers), 1))
-        own = iter([function(item) for item in items[::workers]])
-        return [next(theirs if index % workers else own) for index in range(len(items))]
-    except BrokenProcessPool:
+        outcome = list(map(function, items))
+    except Exception as error:
+        import traceback
+
+        vars(error)["__notes__"] = [traceback.format_exc()]  # a traceback cannot be pickled
+        outcome = error
+    with pipe:
+        pickle.dump(outcome, pipe, pickle.HIGHEST_PROTOCOL)
+
+
+def _received(pipe: IO[bytes]) -> list[Any]:
+    try:
+        outcome = pickle.load(pipe)
+    except (EOFError, pickle.UnpicklingError):
         raise InputError(
             "A worker process was killed, perhaps for lack of memory. Try --workers 1."
         ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _prepare(work: Callable[[int], Any]) -> None:
-    global _work
-    _work = work
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is for the parent to report
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _result(index: int) -> Any:
-    return _work(index)
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
 
 
 def _end_with_parent() -> None:
-    """A pool's workers would otherwise wait for ever on a parent that was killed."""
+    """A worker would otherwise wait for ever on a parent that was killed."""
     from multiprocessing import parent_process
 
     if parent := parent_process():
-        parent.join()
+        os.read(parent.sentinel, 1)  # as parent.join(), which takes 7 ms to import what it needs
     os._exit(1)

@@ -45,9 +45,7 @@ def compare(
     scorers = [scorer_of(selection.protocol)(dataset, selection.protocol, one) for one in conventions]
     aggregators = [Aggregator(one, _measures(dataset, selection, one.convention)) for one in scorers]
 
-    # A lone tracker's sequences are shared out instead, where masks make that worth the cost of forking.
-    lone = len(selection.run_sets) == 1 and any(sequence.truth.masks for sequence in dataset)
-    own_workers = workers if lone else 1
+    own_workers = workers if len(selection.run_sets) == 1 else 1  # a lone tracker's sequences are shared out
 
     def score(name: str) -> list[Scored]:
         reading = read_runs(selection.run_sets[name], dataset, selection.protocol, own_workers)

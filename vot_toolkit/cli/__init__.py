@@ -56,11 +56,11 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         "Exit status: 0 done, 1 some run or score is incomplete, 2 bad usage or input.",
     )
     parser.add_argument("--version", action="version", version=f"vot-run {__version__}")
-    add_commands(parser, COMMANDS)
     if arguments and arguments[0].lower().endswith((".yaml", ".yml")):
         arguments = ["evaluate", *arguments]
     if arguments and not arguments[0].startswith("-") and arguments[0] not in COMMANDS:
         raise unknown("command", arguments[0], COMMANDS)
+    add_commands(parser, COMMANDS, arguments)
     return parser.parse_args(arguments or ["--help"])
 
 

@@ -51,13 +51,16 @@ class Occurrence(NamedTuple):
     declared: Declaration
 
 
-def add_commands(parser: argparse.ArgumentParser, commands: Mapping[str, Command | CommandGroup]) -> None:
+def add_commands(
+    parser: argparse.ArgumentParser, commands: Mapping[str, Command | CommandGroup], arguments: list[str]
+) -> None:
+    """List all the commands. Only one that the `arguments` name gets its options, which saves time."""
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, command in commands.items():
         subparser = subparsers.add_parser(name, help=command.summary, description=command.summary)
         if isinstance(command, CommandGroup):
-            add_commands(subparser, command.commands)
-        else:
+            add_commands(subparser, command.commands, arguments)
+        elif name in arguments:
             subparser.set_defaults(command=command, occurrences=[])
             _add_arguments(subparser, command)
 

@@ -22,10 +22,7 @@ def _run(
     function: str, declared: type, json: str | None = None, overlaps: str | None = None, **arguments: Any
 ) -> int:
     arguments.setdefault("workers", min(os.cpu_count() or 1, 8))
-    # The command owns its process, and these two settings save a tenth of a short one's time. Scoring makes
-    # few cycles to collect, and glibc keeps freed blocks for reuse once it has freed a larger one.
-    gc.set_threshold(100_000)
-    bytes(30 << 20)
+    gc.set_threshold(100_000)  # the command owns its process, and scoring makes few cycles to collect
     from .. import api
     from ..reporting.exports import scores_json, write_overlaps
 
