@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import venv
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -70,13 +71,17 @@ class Bench:
     def json(self, command: list[Any]) -> Any:
         return json.loads(self.time(command).output)
 
-    def race(self, commands: dict[str, list[Any]], fresh: bool = True) -> dict[str, Timing]:
-        """Each round runs every command once, so that a noisy spell hits them all. Prints the medians."""
-        rounds = [[self.time(command, fresh) for command in commands.values()] for _ in range(self.rounds)]
-        medians = [
+    def medians(self, commands: Collection[list[Any]], fresh: bool = True) -> list[Timing]:
+        """Each round runs every command once, so that a noisy spell hits them all."""
+        rounds = [[self.time(command, fresh) for command in commands] for _ in range(self.rounds)]
+        return [
             Timing(median(t.seconds for t in own), median(t.megabytes for t in own), own[-1].output)
             for own in zip(*rounds)
         ]
+
+    def race(self, commands: dict[str, list[Any]], fresh: bool = True) -> dict[str, Timing]:
+        """Time the commands side by side, and print the medians."""
+        medians = self.medians(commands.values(), fresh)
         for name, one in zip(commands, medians):
             ratio = one.seconds / medians[0].seconds
             print(f"  {name:44}{one.seconds:7.2f} s{ratio:7.2f}×{one.megabytes:6.0f} MB", flush=True)

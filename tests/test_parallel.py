@@ -50,3 +50,14 @@ def test_a_lone_tracker_has_the_same_scores_with_several_workers(tmp_path, proto
     one, two = (score(tmp_path / "data", tmp_path / "r", protocol=protocol, workers=n) for n in (1, 2))
     assert 0.5 < one["t"][one.measures[0].key] < 0.9
     assert one.to_dict() == two.to_dict()
+
+
+def test_a_process_with_a_thread_is_not_forked_unasked():
+    code = """if True:
+        import threading, time
+        from vot_toolkit.parallel import can_fork
+        print(can_fork())
+        threading.Thread(target=time.sleep, args=[60], daemon=True).start()
+        print(can_fork())
+    """
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"True", b"False"]

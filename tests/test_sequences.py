@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -154,7 +155,7 @@ def test_identity_follows_the_content_and_not_the_place(tmp_path):
     copy = shutil.copytree(clean.path, tmp_path / "noisy" / "otb")
     assert clean.identity == load_dataset(copy).identity == clean.select(["b"]).identity
     for path in load_dataset(copy)["b"].frames.files():
-        write_image(path, NOISE)
+        write_image(Path(path), NOISE)
     assert load_dataset(copy).identity != clean.identity
 
 

@@ -22,6 +22,7 @@ from .options import (
     ScoreArguments,
     ScoreOptions,
 )
+from .parallel import can_fork, default_workers
 from .results import home_folder
 from .results.store import dataset_folder
 from .scoring import score_benchmark, score_study
@@ -223,13 +224,14 @@ def evaluate(
         Overview(study, style, layout, names)
     comparisons = run_and_score(tasks, chosen)
     out = None if isinstance(chosen["report"], bool) else chosen["report"]
+    workers = default_workers() if chosen["workers"] not in (0, 1) and can_fork() else 1
     if is_study:
         scored = Study(dict(zip(to_come, comparisons))).renamed(style.merged)
         if chosen["report"] and not chosen["dry_run"] and (scored.trackers or layout.quoted):
-            _write(scored, out, "", style, layout, names)
+            _write(scored, out, "", style, layout, names, workers)
         return scored
     for one in comparisons:
         if chosen["report"] and one.trackers:
             subfolder = f"realtime-{one.protocol}" if one.realtime else one.protocol
-            _write(one, out, subfolder if comparisons[1:] else "", style, layout, names)
+            _write(one, out, subfolder if comparisons[1:] else "", style, layout, names, workers)
     return comparisons if comparisons[1:] else comparisons[0]

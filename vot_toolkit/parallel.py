@@ -19,6 +19,24 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
+def usable_cores() -> int:
+    """The cores that this process may run on. A cluster's job often has only some of its machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_workers() -> int:
+    return min(usable_cores(), 8)
+
+
+def can_fork() -> bool:
+    """Whether a fork is surely safe: this process has no other thread, not even a native library's."""
+    from multiprocessing import current_process
+
+    return (
+        sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1 and not current_process().daemon
+    )
+
+
 def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -> list[R]:
     """Only the results are pickled, so `function` may be a closure. Off Linux, one process does it all."""
     workers = min(workers, len(items))

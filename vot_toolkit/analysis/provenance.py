@@ -182,8 +182,8 @@ def _saw_other_frames(record: Record, sequence: Sequence, dataset: Dataset) -> b
         sequence = next(video for video in dataset.all_videos if sequence.name in _targets_of(video))
     files = _frame_files(sequence, tuple(record.channels))
     return (
-        bool(files.paths)
-        and files.stamp != record.frames_stamp
+        files.stamp != record.frames_stamp
+        and bool(files.paths)
         and files.digest != record.fingerprint["frames"]
     )
 

@@ -1,6 +1,5 @@
 """Everything that is wrong with a dataset, down to its last frame, and a summary of what it holds."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +13,7 @@ from ..datasets import Dataset, Sequence, load_dataset
 from ..datasets.frames import Frames
 from ..datasets.loading import read_dataset
 from ..errors import InputError, listing
+from ..parallel import default_workers
 from ..regions import Kind, box_overlap
 from . import Findings
 
@@ -52,7 +52,7 @@ def _image_problems(videos: Iterable[Sequence]) -> list[str]:
         if _count(frames) > 0
     ]
     done, total, problems = 0, sum(len(frames) for *_, frames in channels), list[str]()
-    with Console("Checking") as console, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+    with Console("Checking") as console, ThreadPoolExecutor(default_workers()) as pool:
         for video, name, frames in channels:
             each = pool.map if frames.path(0) else map  # a video file has one decoder
             decoded = []

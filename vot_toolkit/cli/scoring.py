@@ -1,7 +1,6 @@
 """The commands that work on result files."""
 
 import gc
-import os
 import sys
 from functools import partial
 from typing import Annotated, Any, TypedDict
@@ -21,12 +20,12 @@ class _Exports(TypedDict, total=False):
 def _run(
     function: str, declared: type, json: str | None = None, overlaps: str | None = None, **arguments: Any
 ) -> int:
-    arguments.setdefault("workers", min(os.cpu_count() or 1, 8))
     gc.set_threshold(100_000)  # the command owns its process, and scoring makes few cycles to collect
     from .. import api
+    from ..parallel import default_workers
     from ..reporting.exports import scores_json, write_overlaps
 
-    options = with_file(declared, **arguments)
+    options = with_file(declared, **{"workers": default_workers()} | arguments)
     scored = getattr(api, function)(**options)
     if json == "-":
         sys.stdout.buffer.write(scores_json(scored).encode())  # UTF-8 in any locale

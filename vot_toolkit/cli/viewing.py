@@ -13,11 +13,11 @@ from .parser import Command
 
 
 def _view(experiment: str | None = None, **arguments: Any) -> NoReturn:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin against the other workers
-    arguments.setdefault("workers", min(os.cpu_count() or 1, 8))
     from ..dataset_entries import NO_DATASET
+    from ..parallel import default_workers
     from ..viewer import view
 
+    arguments.setdefault("workers", default_workers())
     if experiment:
         arguments = _with_file(Path(experiment), arguments)
     elif "dataset" not in arguments:

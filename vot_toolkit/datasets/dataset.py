@@ -100,7 +100,7 @@ class Dataset:
             for frames in video.channels.values():
                 with suppress(OSError, InputError):  # missing frames are reported before a run
                     if files := frames.files():
-                        with files[len(files) // 2].open("rb") as file:
+                        with open(files[len(files) // 2], "rb") as file:
                             checksum.update(file.read(_SAMPLED_BYTES))
         return checksum.hexdigest()[:8]
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
+from ..arguments import PathLike
 from .frames import Frames
 
 
@@ -13,8 +14,12 @@ class FrameFiles:
     """The files of some channels' frames. `stamp` is quick, and changes whenever one is written or copied."""
 
     def __init__(self, channels: Iterable[Frames]) -> None:
-        self.paths = [str(path) for frames in channels for path in frames.files()]
+        self._channels = list(channels)
         self.stamp = self._stamp()
+
+    @property
+    def paths(self) -> list[PathLike]:
+        return [path for frames in self._channels for path in frames.files()]
 
     @cached_property
     def digest(self) -> str:
@@ -29,7 +34,9 @@ class FrameFiles:
     def _stamp(self) -> str:
         stamps = hashlib.sha256()
         for path in self.paths:
-            with contextlib.suppress(OSError):
+            try:
                 status = os.stat(path)
-                stamps.update(b"%d %d %d," % (status.st_ctime_ns, status.st_mtime_ns, status.st_size))
+            except OSError:
+                continue
+            stamps.update(b"%d %d %d," % (status.st_ctime_ns, status.st_mtime_ns, status.st_size))
         return stamps.hexdigest()[:16]

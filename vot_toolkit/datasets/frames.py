@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,12 +10,14 @@ from typing import Protocol
 
 import numpy as np
 
+from ..arguments import PathLike
 from .images import image_size, is_turned, level_range, read_image, read_unchanged, to_bytes
 from .video import VideoFile, is_video
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 FRAME_FOLDERS = ("color", "img", "img1", "imgs", "frames", "images")
 _NOT_FRAMES = re.compile(r"^(depth|ir|event|gt)$|mask|label|anno|truth|seg|plot|fig|result", re.I)
+_DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
 LEVEL_SAMPLES = 16
 """The number of evenly spaced frames that decide how a sequence of more than 8 bits is mapped to bytes."""
 
@@ -38,7 +40,7 @@ class Frames(Protocol):
     def plain_path(self, index: int) -> Path | None:
         """Give the frame's own file, if any program that opens it sees what `read` gives."""
 
-    def files(self) -> list[Path]:
+    def files(self) -> Sequence[PathLike]:
         """List all the files that the frames come from."""
 
     def read(self, index: int) -> np.ndarray:
@@ -60,7 +62,9 @@ class ImageFolder:
 
     @cached_property
     def names(self) -> list[str]:
-        names = sorted(filter(_is_image, list_names(self.location)), key=natural_order)
+        names = list(filter(_is_image, list_names(self.location)))
+        if not _are_padded(names):
+            names.sort(key=natural_order)
         return self.choose(names) if self.choose and names else names
 
     @cached_property
@@ -86,8 +90,9 @@ class ImageFolder:
     def _holds_bytes(self) -> bool:
         return read_image(self.path(0)).dtype == np.uint8
 
-    def files(self) -> list[Path]:
-        return [self.location / name for name in self.names]
+    def files(self) -> list[str]:
+        folder = os.path.join(self.location, "")  # a Path for each would take longer than its look-up
+        return [folder + name for name in self.names]
 
     def read(self, index: int) -> np.ndarray:
         if self.unchanged:
@@ -161,6 +166,11 @@ def list_names(folder: Path) -> list[str]:
 def natural_order(name: str) -> list[int | str]:
     """Give a sort key that puts 2.jpg before 10.jpg."""
     return [int(part) if index % 2 else part.lower() for index, part in enumerate(re.split(r"(\d+)", name))]
+
+
+def _are_padded(names: list[str]) -> bool:
+    """Tell whether names differ only in digits at the same places, so that plain order is numeric order."""
+    return len(set("/".join(names).translate(_DIGITS_AS_ZERO).split("/"))) == 1
 
 
 def frame_number(name: str) -> int:

@@ -2,7 +2,9 @@
 
 import base64
 import io
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -12,6 +14,7 @@ from PIL import Image
 
 from ...analysis import RunOverlaps
 from ...errors import InputError
+from ...parallel import default_workers
 from ...regions import Kind
 from ..clip import Answers
 from ..outlines import close_up, cut_out, outlines
@@ -48,11 +51,20 @@ def strips(report: Report, room: int) -> dict[str, Strip]:
     chosen = sorted(_failures(report), key=lambda f: (f.order, f.tracker, f.sequence))
     chosen = chosen[: min(MOST_STRIPS, max(0, 4 * room // _STRIP_BYTES))]
     pixels = TILE if len(chosen) * _STRIP_BYTES < room else _SMALL_TILE
-    made: dict[str, Strip] = {}
-    redactor = Redactor([report.comparison])
+    by_video, redactor = defaultdict(list), Redactor([report.comparison])
     # In the order of the frames, which a video needs and which lets trackers share decoded frames.
-    for _, group in groupby(sorted(chosen, key=lambda f: f[:3]), lambda f: f.sequence):
-        made |= _strips_of_sequence(list(group), pixels, redactor)
+    for failure in sorted(chosen, key=lambda f: f[:3]):
+        by_video[failure.run.sequence.video].append(failure)
+
+    def strips_of_video(failures: list[Failure]) -> dict[str, Strip]:
+        """A video's targets share its decoder, so one thread takes them all."""
+        groups = (list(group) for _, group in groupby(failures, lambda f: f.sequence))
+        return {k: v for group in groups for k, v in _strips_of_sequence(group, pixels, redactor).items()}
+
+    with ThreadPoolExecutor(default_workers()) as pool:
+        made = {
+            key: strip for own in pool.map(strips_of_video, by_video.values()) for key, strip in own.items()
+        }
     kept = {}
     for key in (failure.key for failure in chosen):
         if (room := room - len(str({key: made[key]}))) > 0:
