@@ -7,7 +7,7 @@ import inputs
 import numpy as np
 from harness import Bench
 
-from vot_toolkit import tune
+from vot_toolkit.tuning import Tuning, tune
 
 SEARCHES = {
     "ncc": {"window": "1.2:4.0"},
@@ -20,19 +20,25 @@ def searches(bench: Bench) -> None:
     """24 trials on the 13 VOT and OTB sequences with 5 seeds, with and without dropping trials."""
     real = inputs.plain_copy(inputs.real_sequences(bench.data), bench.scratch / "real")
     for tracker, search in SEARCHES.items():
-        frames, scores = np.zeros((2, len(SEEDS), 2))
+        rows, same = [], 0
         for seed in SEEDS:
-            for prune in (False, True):
-                options = {"results": bench.scratch / f"{seed}", "report": False, "seed": seed}
-                with contextlib.redirect_stderr(io.StringIO()):
-                    found = tune(real, tracker, search=search, prune=prune, **options)
-                frames[seed, int(prune)] = sum(trial.frames for trial in found.trials)
-                scores[seed, int(prune)] = found.comparison[f"{tracker}-tuned"]["eao"]
-        (every, left), (full, pruned) = frames.sum(axis=0), scores.mean(axis=0)
+            options = {"search": search, "results": bench.scratch / f"{seed}", "report": False, "seed": seed}
+            # Both searches have the same trials, so the second only completes those that were dropped.
+            with contextlib.redirect_stderr(io.StringIO()):
+                pruned, full = (tune(real, tracker, prune=prune, **options) for prune in (True, False))
+            same += pruned.best.parameters == full.best.parameters
+            rows.append([_figures(pruned, tracker), _figures(full, tracker)])
+        (left, score), (every, full_score) = np.mean(rows, axis=0)
         print(
-            f"  {tracker}: {left / every:.0%} of the frames; held-out EAO {pruned:.3f}, in full {full:.3f}",
+            f"  {tracker}: {left / every:.0%} of the frames; held-out EAO {score:.3f}, in full "
+            f"{full_score:.3f}; the same winner with {same} of {len(SEEDS)} seeds",
             flush=True,
         )
+
+
+def _figures(found: Tuning, tracker: str) -> tuple[int, float]:
+    """The frames that the trials tracked, and the winner's held-out EAO."""
+    return sum(trial.frames for trial in found.trials), found.comparison[f"{tracker}-tuned"]["eao"]
 
 
 PARTS = [searches]

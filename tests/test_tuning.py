@@ -99,16 +99,75 @@ def test_the_targets_of_one_video_are_never_split(tmp_path, tune):
     assert "share their frames" in tune(*SEARCH, "--held-out", "pair-1", status=2).stderr
 
 
-def test_a_choice_among_checkpoints_drops_those_that_fall_behind(tmp_path):
-    for number in range(13):
-        write_sequence(tmp_path / "data" / f"s{number}", 12 + number)
-    for epoch, shift in enumerate((9, 7, 1, 5, 4, 8), 1):
+def test_a_choice_among_checkpoints_drops_those_that_are_clearly_behind(tmp_path):
+    for number in range(17):
+        write_sequence(tmp_path / "data" / f"s{number}", 14)
+    for epoch, shift in enumerate((12, 11, 4, 9, 8), 1):
         write_rows(tmp_path / f"ckpt/epoch{epoch}.txt", [shift])
-    source = SOURCE.replace("shift=9.0", "snapshot").replace("shift - 3", "float(open(snapshot).read())")
+    source = SOURCE.replace("shift=9.0", "snapshot").replace("(shift", "(float(open(snapshot).read())")
     arguments = ["--dataset", "data", "--tracker", write_tracker(tmp_path / "t.py", source), "--no-report"]
     done = vot_run("tune", *arguments, "--search", "snapshot=ckpt/*.txt", "--held-out", "s0", cwd=tmp_path)
-    assert "Best of 6 trials on 12 sequences: snapshot=ckpt/epoch3.txt" in done.stdout
-    outcomes = re.findall(r"Trial \d of 6 \(.*\): (dropped after|EAO)", done.stderr)
-    assert outcomes == ["dropped after"] * 2 + ["EAO"] + ["dropped after"] * 3
-    assert "5 of the trials were dropped" in done.stderr
-    assert len(trajectories(tmp_path / "results/data/tune-T/trials")) == 12 + 5 * 2
+    assert "Best of 5 trials on 16 sequences: snapshot=ckpt/epoch3.txt" in done.stdout
+    outcomes = re.findall(r"Trial \d of 5 \(.*\): (dropped after \d+|EAO)", done.stderr)
+    # The worst goes for the sake of the budget, and the others once five videos give an interval.
+    assert outcomes == ["dropped after 4", "dropped after 5", "EAO", "dropped after 5", "dropped after 5"]
+    assert "4 of the trials were dropped" in done.stderr
+    assert len(trajectories(tmp_path / "results/data/tune-T/trials")) == 16 + 4 + 3 * 5
+
+
+class Shifted:
+    """It is `shift` pixels off, and crashes on a frame numbered 20 if that is below `fragile`."""
+
+    deterministic = True
+
+    def __init__(self, shift=9.0, fragile=0, log=None):
+        self.shift, self.fragile, self.log = shift, fragile, log
+
+    def init(self, image, box):
+        self.box, self.frame = box, 0
+
+    def update(self, image):
+        self.frame += 1
+        assert self.frame < 20 or self.shift >= self.fragile
+        if self.log and self.frame == 11:  # a later stage's replay ends before this
+            with open(self.log, "a") as file:
+                print(self.shift, file=file)
+        return self.box._replace(x=self.box.x + self.shift)
+
+
+@pytest.fixture
+def search(tmp_path):
+    def run(shifts, lengths=(14, 14, 14, 14, 14, 24), params=None, **options):
+        for number, length in enumerate((20, *lengths) if not (tmp_path / "data").exists() else ()):
+            write_sequence(tmp_path / "data" / f"s{number}", length)
+        options = {"held_out": "s0", "results": tmp_path / "out", "report": False, "workers": 0} | options
+        tracker = {"mine": {"use": Shifted, "params": params or {}}}
+        return vot_toolkit.tune(tmp_path / "data", tracker, search={"shift": shifts}, **options)
+
+    return run
+
+
+def test_dropping_changes_neither_the_trials_nor_the_winner_and_saves_half_the_frames(search):
+    pruned, full = (search("0.0:10", prune=prune) for prune in (True, False))
+    assert [one.parameters for one in pruned.trials] == [one.parameters for one in full.trials]
+    assert pruned.best == full.best and full.best.parameters["shift"] < 10 / 16
+    assert sum(one.frames for one in pruned.trials) <= sum(one.frames for one in full.trials) / 2
+    for trial, whole in zip(pruned.trials, full.trials):
+        assert whole.score and trial.score == (None if trial.dropped else whole.score)
+
+
+def test_trials_that_crash_late_put_no_other_out(search):
+    found = search([1, 2, 3, 4, 5, 6], (12, 12, 12, 12, 12, 40), {"fragile": 6}, measure="accuracy")
+    assert found.best.parameters == {"shift": 6} and not any(trial.dropped for trial in found.trials)
+
+
+def test_no_trial_is_judged_on_videos_that_are_too_short_for_the_measure(search):
+    found = search([6, 5, 4, 3, 2, 1], (3, 3, 20, 20, 20, 20, 21))
+    assert found.best.parameters == {"shift": 1} and not found.comparison.problems
+
+
+def test_a_forced_search_redoes_each_run_once(tmp_path, search):
+    for _ in range(2):
+        (tmp_path / "log").write_text("")
+        search([1, 2], params={"log": str(tmp_path / "log")}, force=True)
+        assert (tmp_path / "log").read_text().split().count("2") == 6

@@ -1,5 +1,6 @@
 """Searching a tracker's parameters on some sequences, and judging the winner on the others."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from ..analysis.scores import ranked_measures
 from ..api import report
 from ..arguments import PathLike, only, split_names, with_defaults
 from ..configuration import choose_options
-from ..dataset_entries import open_benchmarks
+from ..dataset_entries import Benchmark, open_benchmarks
 from ..datasets import Dataset
 from ..errors import InputError, lookup
 from ..evaluation import choose_settings, plan_tasks, run_and_score
@@ -18,8 +19,8 @@ from ..plugins import Spec
 from ..results import folder_name, home_folder
 from ..results.store import dataset_folder
 from ..tracker_entries import tracker_specs
-from .race import stages
-from .search import Trial, run_search, spelled
+from .race import Race, stages
+from .search import Search, Trial, spelled
 from .space import parse_space
 from .split import split
 
@@ -65,17 +66,12 @@ def tune(
     measure = _measure(chosen, data)
     place = Path(f"tune-{folder_name(spec.name)}")
     settings: Any = with_defaults(EvaluateArguments, only(EvaluateArguments, chosen))
-    replayed: set[str] = set()
-
-    def run(specs: list[Spec], sequences: Dataset, folder: str = "trials") -> Comparison:
-        part = replace(benchmark, dataset=sequences, results=benchmark.results / place / folder, trackers=[])
-        (task,) = plan_tasks(specs, part, settings)
-        task.request = replace(task.request, just_replayed=replayed >= {spec.name for spec in specs})
-        replayed.update(spec.name for spec in specs)
-        return run_and_score([task], settings)[0]
-
-    parts = stages(tuning_set, chosen["seed"]) if chosen["prune"] else [tuning_set]
-    trials = run_search(spec, spaces, chosen["trials"], chosen["seed"], measure, parts, run)
+    trial_runs, held_out_runs = (
+        _Runs(replace(benchmark, results=benchmark.results / place / folder, trackers=[]), settings)
+        for folder in ("trials", "held-out")
+    )
+    search = Search(spec, spaces, chosen["seed"], Race(measure, trial_runs.evaluate))
+    trials = search.run(chosen["trials"], stages(tuning_set, chosen["seed"]), chosen["prune"])
     scored = [trial for trial in trials if trial.score is not None]
     best = (max if measure.higher_is_better else min)(scored, key=lambda t: t.score or 0, default=None)
     if best is None:
@@ -83,9 +79,9 @@ def tune(
         return Tuning(trials, None, tuning_set, Comparison(test_set, "", False, "", problems=[problem]))
     winner = replace(spec, params=spec.params | best.parameters, label=f"{spec.name}-tuned")
     try:
-        comparison = run([winner, spec], test_set, "held-out")
+        comparison = held_out_runs.evaluate([winner, spec], test_set)
     except InputError:  # a searched parameter has no default; any other error comes again
-        comparison = run([winner], test_set, "held-out")
+        comparison = held_out_runs.evaluate([winner], test_set)
     comparison.notes.insert(
         0,
         f"{winner.name} has {spelled(best.parameters)}, the best in {measure.label} of {len(trials)} trials "
@@ -100,6 +96,29 @@ def tune(
         baseline = spec.name if len(comparison.trackers) > 1 else None
         report(comparison, out=default if out is True else out, baseline=baseline)
     return Tuning(trials, best, tuning_set, comparison)
+
+
+class _Runs:
+    """Evaluates trackers on growing parts of a benchmark, without redoing or fully replaying earlier ones."""
+
+    def __init__(self, benchmark: Benchmark, settings: EvaluateArguments) -> None:
+        self._benchmark, self._settings = benchmark, settings
+        self._done = defaultdict[str, set[str]](set)
+        """The sequences on which this command has run each tracker."""
+
+    def evaluate(self, specs: list[Spec], part: Dataset) -> Comparison:
+        done, force = set.intersection(*(self._done[spec.name] for spec in specs)), self._settings["force"]
+        if force and done:
+            self._run(specs, part.select(one.name for one in part if one.name not in done), force=True)
+        comparison = self._run(specs, part, force=force and not done, just_replayed=bool(done))
+        for spec in specs:
+            self._done[spec.name].update(one.name for one in part)
+        return comparison
+
+    def _run(self, specs: list[Spec], part: Dataset, force: bool, just_replayed: bool = False) -> Comparison:
+        (task,) = plan_tasks(specs, replace(self._benchmark, dataset=part), self._settings)
+        task.request = replace(task.request, force=force, just_replayed=just_replayed)
+        return run_and_score([task], self._settings)[0]
 
 
 def _measure(chosen: TuneArguments, dataset: Dataset) -> Measure:

@@ -1,98 +1,118 @@
-"""Trying parameters on a few videos first, and dropping those that fall behind the best so far."""
+"""Taking all the trials through the videos together, and dropping those that fall behind."""
 
-import math
 import random
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable
-from statistics import NormalDist, fmean
+from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis import Comparison, Measure, TrackerScores
+from ..analysis import Comparison, Measure
+from ..analysis.uncertainty import Estimate, differences
+from ..console import Console
 from ..datasets import Dataset
 from ..plugins import Spec
 
-STAGES = (0.12, 0.25, 0.45, 0.7)
+STAGES = (0.15, 0.25, 0.35, 0.5, 0.7)
 """The shares of the frames after which trials are compared."""
-FEWEST_VIDEOS, TIED_VIDEOS = 2, 3
-"""A trial may be dropped after so many videos if it is behind, or if it gives the leader's very scores."""
-SMALLEST_SPLIT = 5
+FEWEST_VIDEOS = 5
 """With fewer videos than this, every trial runs on them all."""
-CHANCE = 0.3
-"""A trial is dropped once the chance that it is better than the leader falls below this."""
+SHARE, SPARE_TRIALS = 0.35, 2
+"""A race may track this share of a full search's frames, and those of so many whole trials besides."""
 
 
-class Race:
-    """Takes trials through growing `parts` of a dataset, the last of which is all of it."""
+class Standing(NamedTuple):
+    """A trial's score on a part of the videos. Too few videos give no estimate."""
 
-    def __init__(
-        self, parts: list[Dataset], measure: Measure, evaluate: Callable[[list[Spec], Dataset], Comparison]
-    ) -> None:
-        self._parts, self._measure, self._evaluate = parts, measure, evaluate
-        self._best: dict[Dataset, TrackerScores] = {}
-        """The scores on each part of the best trial that has been through them all."""
+    score: float | None
+    estimate: Estimate | None
 
-    def run(self, trials: list[Spec]) -> dict[str, tuple[float | None, Dataset]]:
-        """The part that each trial reached, by label, and its score there; None if its runs failed."""
-        running, key = {trial.name: trial for trial in trials}, self._measure.key
-        ends: dict[str, tuple[float | None, Dataset]] = {}
-        history: dict[Dataset, dict[str, TrackerScores]] = {}
-        for part in self._parts:
-            scored = history[part] = self._evaluate(list(running.values()), part).trackers
-            ends |= {
-                name: (scored[name].scores.get(key) if name in scored else None, part) for name in running
-            }
-            running = {name: trial for name, trial in running.items() if name in scored}
-            leader = max(map(scored.__getitem__, running), key=self._merit, default=None)
-            if leader and part is self._parts[-1]:
-                if not self._best or self._merit(leader) > self._merit(self._best[part]):
-                    self._best = {earlier: own[leader.name] for earlier, own in history.items()}
-            elif leader:
-                leader = self._best.get(part, leader)
-                running = {
-                    name: running[name] for name in running if not self._loses(scored[name], leader, part)
-                }
-            if not running:
-                break
-        return ends
 
-    def _merit(self, trial: TrackerScores) -> float:
-        score = trial.scores.get(self._measure.key)
-        return -math.inf if score is None else score if self._measure.higher_is_better else -score
+class End(NamedTuple):
+    """How far a trial got. It has a score only if it went through the last part."""
 
-    def _loses(self, trial: TrackerScores, leader: TrackerScores, part: Dataset) -> bool:
-        """Whether it is not ahead on these videos, and their paired results show that it will not be."""
-        if trial is leader or self._merit(trial) > self._merit(leader):
-            return False
-        gaps = defaultdict(list)
-        for sequence in part:
-            own, other = (_value(one.sequences[sequence.name], self._measure) for one in (trial, leader))
-            if own is not None and other is not None:
-                gaps[sequence.video].append(own - other if self._measure.higher_is_better else other - own)
-        paired = np.array([fmean(own) for own in gaps.values()])
-        if len(paired) < FEWEST_VIDEOS:
-            return False
-        if not paired.any():
-            return len(paired) >= TIED_VIDEOS
-        error = paired.std(ddof=1) / np.sqrt(len(paired))
-        return bool(NormalDist().cdf(paired.mean() / max(error, 1e-12)) < CHANCE)
+    part: Dataset
+    score: float | None = None
+    dropped: bool = False
 
 
 def stages(dataset: Dataset, seed: int) -> list[Dataset]:
-    """Growing parts of the dataset, and at last all of it. Short videos tend to come first."""
-    videos, frames = defaultdict(list), defaultdict[str, int](int)
+    """Growing parts of the dataset, and at last all of it.
+
+    Short videos tend to come first, since they tell trials apart at less cost.
+    """
+    frames = Counter[str]()
     for sequence in dataset:
-        videos[sequence.video].append(sequence.name)
         frames[sequence.video] += len(sequence)
+    if len(frames) < FEWEST_VIDEOS:
+        return [dataset]
     rng = random.Random(seed)
-    order = sorted(sorted(videos), key=lambda video: frames[video] * rng.uniform(0.5, 1.5))
-    shares = np.cumsum([frames[video] for video in order]) / sum(frames.values())
-    counts = {max(int(np.searchsorted(shares, share, "right")), FEWEST_VIDEOS) for share in STAGES}
-    parts = [order[:count] for count in sorted(counts) if count < len(order) >= SMALLEST_SPLIT]
-    return [*(dataset.select(name for video in part for name in videos[video]) for part in parts), dataset]
+    order = sorted(sorted(frames), key=lambda video: frames[video] * rng.uniform(0.5, 1.5))
+    shares = np.cumsum([frames[video] for video in order]) / frames.total()
+    parts = [set(order[:count]) for count in np.unique(shares.searchsorted(STAGES, "right").clip(1))]
+    return [*(dataset.select(one.name for one in dataset if one.video in part) for part in parts), dataset]
 
 
-def _value(scores: dict[str, float | None], measure: Measure) -> float | None:
-    """A short run without a failure has no EAO, and its accuracy is then its expected overlap."""
-    value = scores.get(measure.key)
-    return scores.get("accuracy") if value is None and measure.key == "eao" else value
+class Race:
+    """Optuna's WilcoxonPruner would need more frames, and a score on each video, which EAO lacks."""
+
+    def __init__(self, measure: Measure, evaluate: Callable[[list[Spec], Dataset], Comparison]) -> None:
+        self.measure, self._evaluate = measure, evaluate
+        self._known: dict[Dataset, dict[str, Standing | None]] = {}
+
+    def standings(self, trials: list[Spec], part: Dataset) -> dict[str, Standing]:
+        """The standing of each trial whose runs finish, by its name. None is evaluated twice on a part."""
+        known, key = self._known.setdefault(part, {}), self.measure.key
+        if new := {trial.name: trial for trial in trials if trial.name not in known}:
+            known |= dict.fromkeys(new)
+            for name, scored in self._evaluate(list(new.values()), part).trackers.items():
+                known[name] = Standing(scored.scores.get(key), scored.estimates[None].get(key))
+        return {trial.name: found for trial in trials if (found := known[trial.name])}
+
+    def run(self, trials: list[Spec], parts: list[Dataset]) -> dict[str, End]:
+        """Each trial's end, by its name. The measure must be defined on all the `parts` but the last."""
+        entered, failed = {trial.name: trial for trial in trials}, dict[str, End]()
+        while True:
+            ends = self._heat([trial for name, trial in entered.items() if name not in failed], parts)
+            if not (new := {name: end for name, end in ends.items() if not self._known[end.part][name]}):
+                return failed | ends
+            failed |= new  # they may have put others out, so the race is held again without them
+
+    def _heat(self, running: list[Spec], parts: list[Dataset]) -> dict[str, End]:
+        """Take the trials through the parts, or up to the first one on which some trial's runs fail."""
+        stage_frames = np.diff([sum(map(len, part)) for part in parts], prepend=0)
+        budget = (SHARE * len(running) + SPARE_TRIALS) * stage_frames.sum()
+        ends: dict[str, End] = {}
+        for stage, part in enumerate(parts):
+            standings = self.standings(running, part)
+            if not running or len(standings) < len(running):
+                return {trial.name: End(part) for trial in running}
+            if part is parts[-1]:
+                ends |= {name: End(part, standing.score) for name, standing in standings.items()}
+                break
+            ends |= dict.fromkeys(standings, End(part, dropped=True))
+            budget -= len(running) * stage_frames[stage]
+            contenders = self._contenders(standings)
+            kept = contenders[: _affordable(len(contenders), stage_frames[stage + 1 :], budget)]
+            running = [trial for trial in running if trial.name in kept]
+            Console().say(
+                f"After {len(part)} of {len(parts[-1])} sequences, "
+                f"the search goes on with {len(kept)} of {len(standings)} trials."
+            )
+        return ends
+
+    def _contenders(self, standings: dict[str, Standing]) -> list[str]:
+        """The trials, best first, without those whose paired 95% interval lies wholly behind the best."""
+        sign = 1 if self.measure.higher_is_better else -1
+        best, *others = sorted(standings, key=lambda name: -sign * (standings[name].score or 0))
+        estimates = {name: one.estimate for name, one in standings.items() if one.estimate}
+        gaps = differences(self.measure, estimates, ((name, best) for name in others))
+        behind = {gap.tracker for gap in gaps if all(sign * end < 0 for end in gap.interval)}
+        return [best, *(name for name in others if name not in behind)]
+
+
+def _affordable(trials: int, stage_frames: np.ndarray, budget: float) -> int:
+    """How many trials may go on, if each of the stages to come is to keep the same share of them."""
+    shares = np.linspace(0.01, 1, 100)[:, None]
+    counts = np.ceil(trials * shares ** np.arange(1, len(stage_frames) + 1))
+    return int(counts[counts @ stage_frames <= budget, 0].max(initial=1))

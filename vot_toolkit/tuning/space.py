@@ -23,8 +23,18 @@ class Range(Struct):
     high: int | float
     log: bool = False
 
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.low, int) and isinstance(self.high, int)
+
+    def at(self, share: float) -> float:
+        """The value below which this share of the range lies."""
+        low, high = self.low, self.high + 1 if self.whole else self.high
+        value = min(low * (high / low) ** share if self.log else low + (high - low) * share, self.high)
+        return math.floor(value) if self.whole else value
+
     def draw(self, trial: Any, name: str) -> float:
-        if isinstance(self.low, int) and isinstance(self.high, int):
+        if self.whole:
             return trial.suggest_int(name, self.low, self.high, log=self.log)
         # Rounded before it is tried, so that the value that is printed is the value that won.
         value = float(f"{trial.suggest_float(name, self.low, self.high, log=self.log):.{DIGITS}g}")
@@ -33,6 +43,10 @@ class Range(Struct):
 
 class Choice(Struct):
     values: list[Any]
+
+    def at(self, share: float) -> int:
+        """The index below which this share of the values lies. Optuna chooses among the indices."""
+        return int(share * len(self.values))
 
     def draw(self, trial: Any, name: str) -> Any:
         return self.values[trial.suggest_categorical(name, range(len(self.values)))]
