@@ -129,7 +129,7 @@ class Shifted:
     def update(self, image):
         self.frame += 1
         assert self.frame < 20 or self.shift >= self.fragile
-        if self.log and self.frame == 11:  # a later stage's replay ends before this
+        if self.log and self.frame == 12:  # a later stage's replay ends before this
             with open(self.log, "a") as file:
                 print(self.shift, file=file)
         return self.box._replace(x=self.box.x + self.shift)
@@ -167,7 +167,7 @@ def test_no_trial_is_judged_on_videos_that_are_too_short_for_the_measure(search)
 
 
 def test_a_forced_search_redoes_each_run_once(tmp_path, search):
-    for _ in range(2):
+    for runs in (6, 7):  # the second search also replays one stored run
         (tmp_path / "log").write_text("")
         search([1, 2], params={"log": str(tmp_path / "log")}, force=True)
-        assert (tmp_path / "log").read_text().split().count("2") == 6
+        assert (tmp_path / "log").read_text().split().count("2") == runs

@@ -109,13 +109,14 @@ class _Runs:
     def evaluate(self, specs: list[Spec], part: Dataset) -> Comparison:
         done, force = set.intersection(*(self._done[spec.name] for spec in specs)), self._settings["force"]
         if force and done:
-            self._run(specs, part.select(one.name for one in part if one.name not in done), force=True)
+            new = part.select(one.name for one in part if one.name not in done)
+            self._run(specs, new, force=True, just_replayed=True)
         comparison = self._run(specs, part, force=force and not done, just_replayed=bool(done))
         for spec in specs:
             self._done[spec.name].update(one.name for one in part)
         return comparison
 
-    def _run(self, specs: list[Spec], part: Dataset, force: bool, just_replayed: bool = False) -> Comparison:
+    def _run(self, specs: list[Spec], part: Dataset, force: bool, just_replayed: bool) -> Comparison:
         (task,) = plan_tasks(specs, replace(self._benchmark, dataset=part), self._settings)
         task.request = replace(task.request, force=force, just_replayed=just_replayed)
         return run_and_score([task], self._settings)[0]

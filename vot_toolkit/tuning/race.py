@@ -17,7 +17,7 @@ STAGES = (0.15, 0.25, 0.35, 0.5, 0.7)
 """The shares of the frames after which trials are compared."""
 FEWEST_VIDEOS = 5
 """With fewer videos than this, every trial runs on them all."""
-SHARE, SPARE_TRIALS = 0.35, 2
+SHARE, SPARE_TRIALS = 1 / 3, 2
 """A race may track this share of a full search's frames, and those of so many whole trials besides."""
 
 
@@ -39,15 +39,14 @@ class End(NamedTuple):
 def stages(dataset: Dataset, seed: int) -> list[Dataset]:
     """Growing parts of the dataset, and at last all of it.
 
-    Short videos tend to come first, since they tell trials apart at less cost.
+    Short videos come first, since they tell trials apart at less cost.
     """
     frames = Counter[str]()
     for sequence in dataset:
         frames[sequence.video] += len(sequence)
     if len(frames) < FEWEST_VIDEOS:
         return [dataset]
-    rng = random.Random(seed)
-    order = sorted(sorted(frames), key=lambda video: frames[video] * rng.uniform(0.5, 1.5))
+    order = sorted(random.Random(seed).sample(sorted(frames), len(frames)), key=frames.__getitem__)
     shares = np.cumsum([frames[video] for video in order]) / frames.total()
     parts = [set(order[:count]) for count in np.unique(shares.searchsorted(STAGES, "right").clip(1))]
     return [*(dataset.select(one.name for one in dataset if one.video in part) for part in parts), dataset]
@@ -95,10 +94,7 @@ class Race:
             contenders = self._contenders(standings)
             kept = contenders[: _affordable(len(contenders), stage_frames[stage + 1 :], budget)]
             running = [trial for trial in running if trial.name in kept]
-            Console().say(
-                f"After {len(part)} of {len(parts[-1])} sequences, "
-                f"the search goes on with {len(kept)} of {len(standings)} trials."
-            )
+            Console().say(f"Trials left after {len(part)} of {len(parts[-1])} sequences: {len(running)}.")
         return ends
 
     def _contenders(self, standings: dict[str, Standing]) -> list[str]:
@@ -112,7 +108,7 @@ class Race:
 
 
 def _affordable(trials: int, stage_frames: np.ndarray, budget: float) -> int:
-    """How many trials may go on, if each of the stages to come is to keep the same share of them."""
+    """How many trials may go on, if their number is to fall by a steady factor over the frames to come."""
     shares = np.linspace(0.01, 1, 100)[:, None]
-    counts = np.ceil(trials * shares ** np.arange(1, len(stage_frames) + 1))
+    counts = np.ceil(trials * shares ** (stage_frames.cumsum() / stage_frames[0]))
     return int(counts[counts @ stage_frames <= budget, 0].max(initial=1))
