@@ -109,10 +109,10 @@ def test_a_choice_among_checkpoints_drops_those_that_are_clearly_behind(tmp_path
     done = vot_run("tune", *arguments, "--search", "snapshot=ckpt/*.txt", "--held-out", "s0", cwd=tmp_path)
     assert "Best of 5 trials on 16 sequences: snapshot=ckpt/epoch3.txt" in done.stdout
     outcomes = re.findall(r"Trial \d of 5 \(.*\): (dropped after \d+|EAO)", done.stderr)
-    # The worst goes for the sake of the budget, and the others once five videos give an interval.
-    assert outcomes == ["dropped after 4", "dropped after 5", "EAO", "dropped after 5", "dropped after 5"]
+    dropped = ["dropped after 5"] * 2  # an interval needs five videos
+    assert outcomes == [*dropped, "EAO", *dropped]
     assert "4 of the trials were dropped" in done.stderr
-    assert len(trajectories(tmp_path / "results/data/tune-T/trials")) == 16 + 4 + 3 * 5
+    assert len(trajectories(tmp_path / "results/data/tune-T/trials")) == 16 + 4 * 5
 
 
 class Shifted:
