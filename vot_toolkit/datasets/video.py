@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..errors import InputError
+from ..parallel import usable_cores
 
 if TYPE_CHECKING:
     import av
@@ -19,6 +20,7 @@ VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpe
 BACKWARD_BYTES = 128 << 20
 """Video decodes only forwards, so a backward run decodes this much at a time."""
 _SEEK_ATTEMPTS = 3
+_MOST_THREADS = 16
 
 
 class _Index(NamedTuple):
@@ -183,7 +185,9 @@ class SeekingVideo(VideoFile):
     @contextmanager
     def _open(self) -> Iterator["av.container.InputContainer"]:
         with super()._open() as container:
-            container.streams.video[0].codec_context.thread_type = "AUTO"
+            decoder = container.streams.video[0].codec_context
+            # A frame that is left out still takes a thread's turn, so each core needs several.
+            decoder.thread_type, decoder.thread_count = "AUTO", min(3 * usable_cores(), _MOST_THREADS)
             yield container
 
 
