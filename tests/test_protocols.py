@@ -9,7 +9,7 @@ from support import BOX, write_rows, write_sequence
 
 from vot_toolkit import evaluate, load_dataset
 from vot_toolkit.plugins import Traits
-from vot_toolkit.tracking import Session, Settings, run_protocol
+from vot_toolkit.tracking import Loop, Session, Settings
 
 HALF = (20, 20, 10, 20)
 ABSENT = (0, 0, 0, 0)
@@ -196,8 +196,9 @@ def in_real_time(tmp_path, frames, seconds, **settings):
     sequence = load_dataset(write_sequence(tmp_path / "s", frames, frames=False))[0]
     sequence = replace(sequence, channels={"color": SimpleNamespace(path=lambda index: None)})
     images = SimpleNamespace(order=list(range(frames)), ready=lambda position: [{}])
-    session = Session(Clocked(seconds), sequence, images)
-    return run_protocol(Settings(**settings), session)[0].run()
+    loop = Loop(Settings(**settings), Session(Clocked(seconds), sequence, images))
+    loop.advance(frames)
+    return loop.tracks[0].run()
 
 
 @pytest.mark.parametrize("protocol", ["reset", "one-pass"])

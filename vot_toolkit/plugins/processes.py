@@ -1,6 +1,7 @@
 """A tracker's process, as it is started, watched and ended from outside."""
 
 import contextlib
+import math
 import os
 import re
 import shutil
@@ -52,6 +53,8 @@ class Process:
 
     input: IO[bytes]
     output: IO[bytes]
+    stopped = ""
+    """Why it was killed, if it has overrun a time limit."""
     _status = 0
 
     def __init__(self, guard: Guard, threads: int, device: str | None) -> None:
@@ -96,6 +99,16 @@ class Process:
             return bool(self.pid) and psutil.Process(self.pid).status() == psutil.STATUS_ZOMBIE
         except psutil.Error:
             return True
+
+    @property
+    def memory(self) -> float:
+        """Its resident memory in bytes, or infinity if that is not known."""
+        import psutil
+
+        try:
+            return psutil.Process(self.pid).memory_info().rss if self.pid else math.inf
+        except psutil.Error:
+            return math.inf
 
     def kill(self, search: bool = True) -> None:
         if pid := self.pid:

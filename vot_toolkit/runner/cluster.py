@@ -78,7 +78,7 @@ def _run(pickled: bytes, resources: Resources, evaluation: str) -> list[Outcome]
     if key not in _workers:
         _workers[key] = Worker(launcher := Launcher(), resources), launcher
     jobs, cache_bytes = pickle.loads(pickled), resources.cache_bytes(threads)
-    outcomes = [_workers[key][0].run(job, 0 if job is jobs[-1] else cache_bytes) for job in jobs]
+    outcomes = [_workers[key][0].run(job, 0 if job is jobs[-1] else cache_bytes)[job] for job in jobs]
     for outcome in outcomes:
         outcome.workers = threads
     return outcomes

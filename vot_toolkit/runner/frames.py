@@ -35,9 +35,13 @@ class FrameStore:
         else:
             descriptor, self.path = tempfile.mkstemp(dir=scratch)
         self._file = open(descriptor, "r+b")  # noqa: SIM115
-        self._file.truncate(HEADER)
+        self._size = self._file.truncate(HEADER)
         self._header = mmap.mmap(descriptor, HEADER)
         self.decoder = ThreadPoolExecutor(1)
+        self.limit = 0
+        """The bytes up to which it keeps frames."""
+        self.decodes_ahead = True
+        """Whether the next chunk is decoded while a tracker works."""
         self.awaited = False
         """Whether the run is waiting for frames, which is no fault of the tracker's."""
         reuse_freed_frames()
@@ -56,11 +60,13 @@ class FrameStore:
         self.kept: dict[object, Place] = {}
         self._end, self._slots = HEADER, dict[object, int]()
 
-    def put(self, image: np.ndarray, key: object, limit: int, slot: object) -> Place:
+    def put(self, image: np.ndarray, key: object, slot: object) -> Place:
         """Keep an image under `key` if the file stays within `limit`, or else put it over the slot's last."""
-        keep = self._end + image.nbytes <= limit
+        keep = self._end + image.nbytes <= self.limit
         offset = self._end if keep else self._slots.setdefault((slot, image.nbytes), self._end)
         self._end = max(self._end, offset + image.nbytes)
+        if self._end > self._size:  # by much, since each reader then has to map the file anew
+            self._size = self._file.seek(2 * self._end) + self._file.write(b"\0")
         self._file.seek(offset)
         self._file.write(np.ascontiguousarray(image).data)
         self._file.flush()
@@ -75,40 +81,34 @@ class FrameStore:
 
 
 class RunFrames:
-    """The frames of one run, which are asked for in `order`. The next chunk is decoded meanwhile.
+    """The frames of one run, which are asked for in `order`. They are decoded in chunks.
 
-    `first` is the video's frame at which the channels begin, and `limit` the bytes that the store may keep.
+    Runs may share it if each goes through one chunk in turn. The channels begin at the video's frame `first`.
     With `by_file`, a frame whose file shows it as it is gets only a check, and None for its place.
     """
 
     def __init__(
-        self,
-        store: FrameStore,
-        channels: dict[str, Frames],
-        first: int,
-        order: list[int],
-        limit: int,
-        by_file: bool,
+        self, store: FrameStore, channels: dict[str, Frames], first: int, order: list[int], by_file: bool
     ) -> None:
         self.path, self.order = store.path, order
-        self._store, self._limit, self._by_file = store, limit, by_file
+        self._store, self._by_file = store, by_file
         self._channels = pickle.loads(pickle.dumps(channels))  # another worker may be decoding the same video
         self._sources = {
             name: f"{name} {one.location} {one.path(0)} {first}" for name, one in channels.items()
         }
         width, height = next(iter(self._channels.values())).size()
-        self._length = min(max(_CHUNK_PIXELS // (width * height), _FEWEST_FRAMES), _MOST_FRAMES)
+        self.chunk_length = min(max(_CHUNK_PIXELS // (width * height), _FEWEST_FRAMES), _MOST_FRAMES)
         if all((source, index) in store.kept for source in self._sources.values() for index in order):
-            self._length = _MOST_FRAMES
+            self.chunk_length = _MOST_FRAMES
         self._chunks: dict[int, Future[list[Any]]] = {}
         self._closed = False
 
     def ready(self, position: int) -> list[dict[str, Place | None]]:
         """Where each channel's image lies, for the frame at this position and for some after it."""
-        chunk, skipped = divmod(position, self._length)
+        chunk, skipped = divmod(position, self.chunk_length)
         for passed in [earlier for earlier in self._chunks if earlier < chunk]:
             self._chunks.pop(passed).cancel()
-        for wanted in sorted({chunk, chunk + 1} - self._chunks.keys()):
+        for wanted in sorted({chunk, chunk + self._store.decodes_ahead} - self._chunks.keys()):
             self._chunks[wanted] = self._store.decoder.submit(self._decode, wanted)
         self._store.awaited = True
         places = self._chunks[chunk].result()[skipped:]
@@ -139,7 +139,8 @@ class RunFrames:
 
     def _decode(self, chunk: int) -> list[Any]:
         places: list[Any] = []
-        for number, index in enumerate(self.order[chunk * self._length : (chunk + 1) * self._length]):
+        start = chunk * self.chunk_length
+        for number, index in enumerate(self.order[start : start + self.chunk_length]):
             try:
                 places.append(
                     {name: self._place(name, index, (chunk % 2, number)) for name in self._channels}
@@ -153,6 +154,5 @@ class RunFrames:
         if self._by_file and (path := frames.plain_path(index)):
             check_image(path)
             return None
-        return self._store.kept.get(key) or self._store.put(
-            frames.read(index), key, self._limit, (channel, turn)
-        )
+        slot = (*self._channels, self._by_file, channel, turn)
+        return self._store.kept.get(key) or self._store.put(frames.read(index), key, slot)

@@ -1,6 +1,7 @@
 """Which runs are still needed, and which one a free worker should do."""
 
 import math
+import threading
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -61,9 +62,10 @@ class Series:
 
 
 class Plan:
-    """Handing out a job costs the same however many there are."""
+    """Handing out a job costs the same however many there are. Workers may ask from their own threads."""
 
     def __init__(self, all_series: list[Series]) -> None:
+        self.workers, self._lock = 1, threading.Lock()
         self._queues: dict[Group, deque[Job]] = defaultdict(deque)
         """The jobs that are ready. A group without any has no entry."""
         self._series: dict[Job, list[Series]] = defaultdict(list)
@@ -72,7 +74,7 @@ class Plan:
         """Each tracker's seconds for a frame, once it has finished a run."""
         reusable = dict.fromkeys(series.job.tracker.name for series in all_series if series.reusable)
         self._rounds = {name: position // MOST_KEPT for position, name in enumerate(reusable)}
-        weights: dict[Group, float] = defaultdict(float)
+        weights = self._weights = defaultdict[Group, float](float)
         for series in all_series:
             for job in series.jobs.values():
                 self._series[job].append(series)
@@ -81,6 +83,7 @@ class Plan:
             decoding = 0 if group in weights else len(series.sequence) * _pixels(series.sequence) / 1e5
             weights[group] += series.frames_left() + decoding
         self._untouched = deque(sorted(weights, key=lambda group: (group[0], -weights[group])))
+        self._untouched_weight = sum(weights.values())
         self.frames_left = sum(series.frames_left() for series in all_series)
 
     @property
@@ -93,12 +96,30 @@ class Plan:
         It stays there while it can. Then it opens the heaviest untouched video, and only at the end,
         and where that is quicker, does it decode frames again to help with another worker's.
         """
-        if last and self._groups[last] in self._queues:
-            return self._take(self._groups[last])
-        if self._untouched:
-            return self._take(self._untouched.popleft())
-        wanted = (group for group, jobs in self._queues.items() if self._worth_helping(jobs, cache_bytes))
-        return self._take(group) if (group := next(wanted, None)) else None
+        with self._lock:
+            if last and self._groups[last] in self._queues:
+                return self._take(self._groups[last])
+            if self._untouched:
+                self._untouched_weight -= self._weights[self._untouched[0]]
+                return self._take(self._untouched.popleft())
+            wanted = (group for group, jobs in self._queues.items() if self._worth_helping(jobs, cache_bytes))
+            return self._take(group) if (group := next(wanted, None)) else None
+
+    def take_beside(self, jobs: list[Job]) -> Job | None:
+        """A job that goes through the same frames as these do, if the other workers have enough to do.
+
+        A lone worker gets none, for the sake of trackers that must not run at the same time.
+        """
+        group, settings = self._groups[jobs[0]], jobs[0].settings
+        if self.workers == 1 or len(jobs) == MOST_KEPT or settings.realtime or settings.protocol.anchored:
+            return None
+        with self._lock:
+            others_busy = self._untouched_weight / (self.workers - 1) > self._weights[group] / 2
+            if not others_busy or group not in self._queues:
+                return None
+            job = self._queues[group][0]
+            taken = self._series[job][0].reusable and job.tracker.name in [one.tracker.name for one in jobs]
+            return self._take(group) if job.video is jobs[0].video and not taken else None
 
     def take_batches(self, size: int) -> Iterator[list[Job]]:
         """All the jobs that are ready, each batch on one video."""
@@ -121,7 +142,8 @@ class Plan:
         self.frames_left -= series.frames_left()
         series.done[job.number] = record
         self.frames_left += series.frames_left()
-        self._queue(series)
+        with self._lock:
+            self._queue(series)
 
     def _queue(self, series: Series) -> Group:
         group = self._rounds.get(series.job.tracker.name, 0), series.sequence.video

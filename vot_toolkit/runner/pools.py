@@ -5,6 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import TypeVar
 
 from ..plugins.instances import Launcher
@@ -64,7 +65,7 @@ class LocalPool(Pool):
 
     def run(self, job: Job) -> Outcome:
         worker = getattr(self._own, "worker", self._workers[0])
-        outcome = worker.run(job, self._resources.cache_bytes(len(self._workers)))
+        outcome = worker.run(job, self._resources.cache_bytes(len(self._workers)))[job]
         self._gpus = max(self._gpus, outcome.host.gpus)
         return outcome
 
@@ -72,21 +73,21 @@ class LocalPool(Pool):
         count = self._add_workers(plan.waiting)
         cache_bytes = self._resources.cache_bytes(count)
         idle: dict[Worker, Job | None] = dict.fromkeys(self._workers[:count])
-        running: dict[Future[Outcome], tuple[Worker, Job]] = {}
+        running: dict[Future[dict[Job, Outcome]], Worker] = {}
+        plan.workers = count
         while True:
             for worker, last in list(idle.items()):
                 if job := plan.take(last, cache_bytes):
                     del idle[worker]
-                    future = self._start(worker, job, cache_bytes if plan.needs_again(job) else 0)
-                    running[future] = worker, job
+                    running[self._start(partial(worker.run, job, cache_bytes, plan))] = worker
             if not running:
                 return
             for future in wait(running, 0.2, FIRST_COMPLETED).done:
-                worker, job = running.pop(future)
-                idle[worker], outcome = job, future.result()
-                outcome.workers = count
-                yield job, outcome
-            yield sum(worker.frames_done for worker in self._workers)
+                worker = running.pop(future)
+                for job, outcome in future.result().items():
+                    idle[worker], outcome.workers = job, count
+                    yield job, outcome
+            yield sum(worker.frames_done for worker in running.values())
 
     def close(self) -> None:
         if self._resources.workers == 0:
@@ -96,11 +97,11 @@ class LocalPool(Pool):
         self._threads.shutdown()
         self._launcher.close()
 
-    def _start(self, worker: Worker, job: Job, cache_bytes: int) -> Future[Outcome]:
+    def _start(self, work: Callable[[], R]) -> Future[R]:
         if self._resources.workers != 0:
-            return self._threads.submit(worker.run, job, cache_bytes)
-        future: Future[Outcome] = Future()  # a debugger needs the caller's own thread
-        future.set_result(worker.run(job, cache_bytes))
+            return self._threads.submit(work)
+        future: Future[R] = Future()  # a debugger needs the caller's own thread
+        future.set_result(work())
         return future
 
     def _add_workers(self, most: int) -> int:

@@ -1,8 +1,11 @@
-"""A worker does jobs one after another. It runs in a thread of ours, and each tracker in its own process."""
+"""A worker does jobs on one video at a time. It is a thread of ours, and each tracker has its own process."""
 
+import itertools
+import math
 import threading
 import time
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, suppress
 
 from ..datasets.frame_files import FrameFiles
 from ..errors import InputError, UsageError
@@ -13,13 +16,16 @@ from ..plugins.processes import PATIENCE, Process
 from ..plugins.reads import unseen_files
 from ..regions import Trajectory, format_trajectory
 from ..results import format_run
-from ..tracking import Session, run_protocol
+from ..tracking import Loop, Session
 from ..tracking.session import channel_frames
 from .frames import FrameStore, RunFrames
 from .jobs import Job, Outcome, Result
+from .plan import Plan
 from .resources import MOST_KEPT, Resources
 
 _TICK = 0.1
+_LIGHT_BYTES, _LIGHT_SECONDS = 256 << 20, 0.003
+"""A light tracker takes less memory than a GPU's runtime does, and at most this long for a frame."""
 
 
 class Worker:
@@ -28,50 +34,54 @@ class Worker:
         self._store, self._video = FrameStore(launcher.guard.folder), ""
         self._files: dict[object, tuple[FrameFiles, threading.Thread]] = {}
         """The files of the video's channels, each with the thread that hashes them."""
-        self._frames: RunFrames | None = None
+        self._frames: dict[object, RunFrames] = {}
+        """The frames of the jobs in progress, by what their trackers take."""
         self._kept: dict[str, Instance] = {}
         """The instances of reusable trackers by name, the one last used at the end."""
         self._process: Process | None = None
         self._call: tuple[int | None, float, str] = (None, resources.startup_timeout, "startup-timeout")
         """The frame that the tracker is on, and its time limit with the option that sets it."""
-        self._timeout, self._stopped = resources.timeout, ""
+        self._timeout, self._together = resources.timeout, 1
         self._closed, self._busy = threading.Event(), threading.Lock()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def prepare(self, job: Job, cache_bytes: int) -> None:
         """Decode for a job that is likely to come next, while the trackers start."""
+        self._store.limit = cache_bytes
         with suppress(InputError):
-            self._open(job, Traits(reads_files=job.tracker.is_program), cache_bytes)[0].decode_all()
+            self._frames[None] = self._open(job, Traits(reads_files=job.tracker.is_program))
+            self._frames[None].decode_all()
 
     @property
     def frames_done(self) -> int:
-        """How far the run in progress has got."""
-        frame, frames = self._call[0], self._frames
-        return abs(frame - frames.order[0]) if frames and frame is not None else 0
+        """How many frames the jobs in progress have covered."""
+        frame, frames = self._call[0], [*self._frames.values()]
+        return abs(frame - frames[0].order[0]) * self._together if frames and frame is not None else 0
 
-    def run(self, job: Job, cache_bytes: int) -> Outcome:
-        outcome = Outcome()
+    def run(self, job: Job, cache_bytes: int, plan: Plan | None = None) -> dict[Job, Outcome]:
+        """Do a job, and beside it further ones from its `plan` for as long as the trackers prove light.
+
+        They take turns, a chunk of frames each. So each frame is decoded once however long the video is,
+        and no tracker's time includes another's.
+        """
+        outcomes, passes = dict[Job, Outcome](), []
         with self._busy:
-            self._stopped, self._timeout = "", job.tracker.timeout or self._resources.timeout
-            self._announce(None, True)
-            try:
-                if job.variables:
-                    self._variables(job, outcome)
-                else:
-                    self._run(job, cache_bytes, outcome)
-            except InputError as error:
-                outcome.error, outcome.frame = self._stopped or str(error), self._call[0]
-                outcome.bad_usage = isinstance(error, UsageError) and not job.tracker.registered
-                self._kept.pop(job.tracker.name, None)  # a tracker that has failed may be spoilt
-                if self._process:
-                    self._process.end(search=True)
-            self._call = None, *self._call[1:]
-            process, self._process = self._process, None
-            if process:
-                outcome.log = process.take_log()
-                if not process.pid and job.tracker.name not in self._kept:
-                    process.discard()
-        return outcome
+            if job.video:
+                self._close_frames()
+            following: Job | None = job
+            while following:
+                outcomes[following] = Outcome()
+                # Light trackers keep the core busy, so decoding beside them would only add to their times.
+                self._together, self._store.decodes_ahead = len(outcomes), len(outcomes) == 1
+                self._store.limit = cache_bytes if not plan or plan.needs_again(following) else 0
+                passes.append(self._attempt(following, outcomes[following]))
+                light = next(passes[-1], False)
+                following = plan.take_beside([*outcomes]) if plan and light else None
+            for _ in itertools.zip_longest(*passes):
+                pass
+            if job.video:
+                self._close_frames()
+        return outcomes
 
     def close(self) -> None:
         """From any thread. A job in progress is abandoned."""
@@ -81,17 +91,38 @@ class Worker:
         with self._busy:
             while self._kept:
                 self._close_oldest()
-            if self._frames:
-                self._frames.close()
+            self._close_frames()
             self._store.close()
 
-    def _run(self, job: Job, cache_bytes: int, outcome: Outcome) -> None:
+    def _attempt(self, job: Job, outcome: Outcome) -> Iterator[bool]:
+        """Do a job, pausing after each chunk of frames. The first pause tells if the tracker is light."""
+        self._process, self._timeout = None, job.tracker.timeout or self._resources.timeout
+        try:
+            self._announce(None, True)
+            if job.variables:
+                self._variables(job, outcome)
+            else:
+                yield from self._run(job, outcome)
+        except InputError as error:
+            stopped = self._process and self._process.stopped
+            outcome.error, outcome.frame = stopped or str(error), self._call[0]
+            outcome.bad_usage = isinstance(error, UsageError) and not job.tracker.registered
+            self._kept.pop(job.tracker.name, None)  # a tracker that has failed may be spoilt
+            if self._process:
+                self._process.end(search=True)
+        process, self._process = self._process, None
+        if process:
+            outcome.log = process.take_log()
+            if not process.pid and job.tracker.name not in self._kept:
+                process.discard()
+
+    def _run(self, job: Job, outcome: Outcome) -> Iterator[bool]:
         spec, began = job.tracker, time.perf_counter()
         with ExitStack() as stack:
             instance = self._instance(job, stack)
             process, traits = instance.process, instance.traits
             outcome.traits, outcome.loading = traits, time.perf_counter() - began
-            files = self._track(job, instance, cache_bytes, outcome) if job.video else None
+            frame_paths = (yield from self._track(job, instance, outcome)) if job.video else []
             self._announce(None, True)
             outcome.host = instance.host()
             process.reads.see(unseen_files(spec, process.pid))
@@ -99,7 +130,7 @@ class Worker:
                 self._kept[spec.name] = instance
             else:
                 instance.close()
-        outcome.reads = process.reads.collect(files.paths if files else ())
+        outcome.reads = process.reads.collect(frame_paths)
         outcome.wrote = sorted(process.reads.written)
         while len(self._kept) > MOST_KEPT:
             self._close_oldest()
@@ -121,15 +152,11 @@ class Worker:
         instance.traits = instance.traits.checked(spec)
         return instance
 
-    def _open(
-        self, job: Job, traits: Traits, cache_bytes: int
-    ) -> tuple[RunFrames, FrameFiles, threading.Thread]:
-        """A job's frames, and their files, which are stamped before any is decoded."""
+    def _open(self, job: Job, traits: Traits) -> RunFrames:
+        """A job's frames. Their files are stamped before any is decoded."""
         video = job.video
         assert video is not None
         channels, order = channel_frames(video, traits), job.settings.frames(video, job.number).tolist()
-        if self._frames:
-            self._frames.close()
         if video.video != self._video:
             self._store.clear()
             self._video, self._files = video.video, {}
@@ -137,30 +164,40 @@ class Worker:
             files = FrameFiles(channels.values())
             self._files[key] = files, threading.Thread(target=getattr, args=(files, "digest"), daemon=True)
         order = order if traits.batch else order[: job.most_frames]  # a batch tracker may look ahead
-        self._frames = RunFrames(self._store, channels, video.first, order, cache_bytes, traits.reads_files)
-        return self._frames, *self._files[key]
+        return RunFrames(self._store, channels, video.first, order, traits.reads_files)
 
-    def _track(self, job: Job, instance: Instance, cache_bytes: int, outcome: Outcome) -> FrameFiles:
-        video, settings, traits = job.video, job.settings, instance.traits
+    def _close_frames(self) -> None:
+        while self._frames:
+            self._frames.popitem()[1].close()
+
+    def _track(self, job: Job, instance: Instance, outcome: Outcome) -> Generator[bool, None, list[str]]:
+        """Pauses as `_attempt` does, and in the end gives the frames' files."""
+        video, settings, traits, timeout = job.video, job.settings, instance.traits, self._timeout
         assert video is not None
         outcome.channels = list(channel_frames(video, traits))
-        frames, files, hashing = self._open(job, traits, cache_bytes)
+        if (key := (*outcome.channels, traits.reads_files, traits.batch)) not in self._frames:
+            self._frames[key] = self._open(job, traits)
+        frames, (files, hashing) = self._frames[key], self._files[(video.name, *outcome.channels)]
         if not job.most_frames and hashing.ident is None:  # they are hashed while the tracker works
             hashing.start()
         start_box = traits.start_box_under(settings.scale_start_box)
-        with closing(frames):
-            tracks = run_protocol(settings, Session(instance, video, frames, start_box, self._announce))
-        if not job.most_frames:
-            self._store.awaited = True
-            hashing.join()
-            self._store.awaited = False
-            outcome.frames = (files.stamp, files.digest) if files.digest else outcome.frames
-        for track in tracks:
+        loop = Loop(settings, Session(instance, video, frames, start_box, self._announce))
+        for stop in range(frames.chunk_length, len(frames.order), frames.chunk_length):
+            loop.advance(stop)
+            quick = stop == frames.chunk_length and loop.tracks[0].seconds < _LIGHT_SECONDS * stop
+            yield quick and not job.tracker.is_program and instance.process.memory < _LIGHT_BYTES
+            self._process, self._timeout = instance.process, timeout
+        loop.advance(len(frames.order))
+        for track in loop.tracks:
             run, failed = track.run(), Trajectory.from_regions(list(track.failed_answers.values()))
             lines = dict(zip(track.failed_answers, format_trajectory(failed).split() if len(failed) else ()))
             outcome.results[track.sequence.name] = Result(format_run(run), run.not_found, lines)
-            outcome.seconds = max(outcome.seconds, 0 if run.seconds is None else float(run.seconds.sum()))
-        return files
+            outcome.seconds = max(outcome.seconds, track.seconds)
+        if not job.most_frames:
+            self._call = None, math.inf, ""
+            hashing.join()
+            outcome.frames = (files.stamp, files.digest) if files.digest else outcome.frames
+        return files.paths
 
     def _variables(self, job: Job, outcome: Outcome) -> None:
         served = self._launcher.load(job.tracker, self._device, self._new_process, not job.afresh)
@@ -199,8 +236,8 @@ class Worker:
             call, ticks = self._call, ticks + 1 if call is self._call and not self._store.awaited else 0
             if ticks and (process := self._process):
                 if ticks * _TICK > call[1] and self._resources.workers != 0:
-                    self._stopped = (
+                    process.stopped = (
                         f"gave no answer in {call[1]:g} s and was stopped (--{call[2]} sets the limit)"
                     )
-                if self._stopped or process.dead:
+                if process.stopped or process.dead:
                     process.kill()

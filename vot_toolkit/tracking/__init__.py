@@ -1,6 +1,6 @@
 """How a tracker is taken through a sequence."""
 
-from .loop import Settings, run_protocol
+from .loop import Loop, Settings
 from .session import Session
 
-__all__ = ["Session", "Settings", "run_protocol"]
+__all__ = ["Loop", "Session", "Settings"]

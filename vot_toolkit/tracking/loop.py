@@ -92,6 +92,11 @@ class Track:
         self._confidences += confidences
         self._seconds += seconds
 
+    @property
+    def seconds(self) -> float:
+        """The tracker's own time so far."""
+        return sum(self._seconds)
+
     def run(self) -> Run:
         confidences = None if np.isnan(self._confidences).all() else np.array(self._confidences)
         return Run(
@@ -99,26 +104,33 @@ class Track:
         )
 
 
-def run_protocol(settings: Settings, session: Session) -> list[Track]:
-    """A track for each of the session's targets."""
-    video, call, silence = session.video, session.call, Answer()
-    tracks = [Track(sequence, sequence.first - video.first, settings) for sequence in video.split()]
-    if settings.realtime:
-        rate = (settings.own_rate and video.fps) or settings.realtime
-        call = CLOCKS[settings.realtime_rule](session, rate).call
-    position = 0
-    while position < len(session.order):
-        first, index = tracks[0], session.order[position]
-        if first.tracking and not settings.realtime and (sure := session.run_ahead(position, first.core)):
-            first.extend(sure)
-            position += len(sure)
-            continue
-        position += 1
-        arriving = [track.target for track in tracks if track.starts(index)]
-        tracking = any(track.tracking for track in tracks)
+class Loop:
+    """Takes a session through its frames, and makes a track for each of its targets."""
+
+    def __init__(self, settings: Settings, session: Session) -> None:
+        video, self._session, self._realtime = session.video, session, settings.realtime
+        self.tracks = [Track(sequence, sequence.first - video.first, settings) for sequence in video.split()]
+        self._position, self._call = 0, session.call
+        if settings.realtime:
+            rate = (settings.own_rate and video.fps) or settings.realtime
+            self._call = CLOCKS[settings.realtime_rule](session, rate).call
+
+    def advance(self, stop: int) -> None:
+        """Go on up to this position in the session's order."""
+        session, first = self._session, self.tracks[0]
+        while self._position < min(stop, len(session.order)):
+            ahead = first.tracking and not self._realtime
+            if sure := session.run_ahead(self._position, first.core) if ahead else []:
+                first.extend(sure)
+            else:
+                self._step(session.order[self._position])
+            self._position += len(sure) or 1
+
+    def _step(self, index: int) -> None:
+        arriving = [track.target for track in self.tracks if track.starts(index)]
+        tracking = any(track.tracking for track in self.tracks)
         # In real time a frame without a time was missed, so a late start keeps its own.
-        late_start = tracking and session.starting and not settings.realtime
-        answers, seconds = call(index, arriving, not tracking) if tracking or arriving else ({}, 0.0)
-        for track in tracks:
-            track.add(index, answers.get(track.target, silence), seconds, late_start)
-    return tracks
+        late_start = tracking and self._session.starting and not self._realtime
+        answers, seconds = self._call(index, arriving, not tracking) if tracking or arriving else ({}, 0.0)
+        for track in self.tracks:
+            track.add(index, answers.get(track.target, Answer()), seconds, late_start)

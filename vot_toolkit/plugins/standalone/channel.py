@@ -3,7 +3,6 @@
 import mmap
 import pickle
 import sys
-import threading
 from collections import namedtuple
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import IO, Any
 
 import numpy as np
 
-HEADER = 8
+HEADER = 64
 """The first bytes of a file of frames hold the number of the frame that the tracker is on."""
 
 
@@ -30,34 +29,25 @@ class SharedFrames:
     """The file into which a worker decodes frames. A place in it is a path, an offset, a shape and a type."""
 
     def __init__(self) -> None:
-        self._file: Any = None
-        self._lock = threading.Lock()
+        self._memory: Any = b""
 
     def image(self, place: "tuple[str, int, tuple[int, ...], str]") -> np.ndarray:
-        """A private copy. Mapping the pages instead costs as much, and leaves the tracker a cold cache."""
+        """A private copy. Lending the pages costs as much, and would add to the tracker's time."""
         path, offset, shape, dtype = place
         image = np.empty(shape, dtype)
-        with self._lock:
-            self._opened(path).seek(offset)
-            if self._file.readinto(image.data) != image.nbytes:
-                raise EOFError("The file of frames is cut short.")
+        image[...] = np.ndarray(shape, dtype, self._mapped(path, offset + image.nbytes), offset)
         return image
 
     def mark(self, path: str, frame: int) -> None:
         """Say which frame the tracker is on, so that a crash or a hang can be placed."""
-        self._opened(path)
-        self._header[:] = frame.to_bytes(HEADER, "little")
+        self._mapped(path, HEADER)[:HEADER] = frame.to_bytes(HEADER, "little")
 
-    def close(self) -> None:
-        if self._file:
-            self._header.close()
-            self._file.close()
-
-    def _opened(self, path: str) -> Any:
-        if not self._file:
-            self._file = open(path, "r+b", buffering=0)  # noqa: SIM115
-            self._header = mmap.mmap(self._file.fileno(), HEADER)
-        return self._file
+    def _mapped(self, path: str, size: int) -> Any:
+        memory = self._memory
+        if len(memory) < size:
+            with open(path, "r+b") as file:
+                memory = self._memory = mmap.mmap(file.fileno(), 0)
+        return memory
 
 
 def reuse_freed_frames() -> None:

@@ -136,7 +136,6 @@ class Server:
 
     def close(self) -> None:
         self._copier.shutdown()
-        self._frames.close()
         getattr(vars(self).pop("_tracker", None), "close", lambda: None)()
 
     def _images(self, places: Any) -> Any:

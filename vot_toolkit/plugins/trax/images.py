@@ -31,9 +31,6 @@ class Images:
             return f"data:image/{kind};{b64encode(path.read_bytes()).decode()}"
         return f"file://{path}"
 
-    def close(self) -> None:
-        self._frames.close()
-
     def _stand_in(self, place: Any, original: Path | None) -> Path:
         """A temporary file. The one before stays, as the VOT wrappers read a start frame after replying."""
         import cv2

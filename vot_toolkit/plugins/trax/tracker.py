@@ -61,8 +61,6 @@ class TraxTracker(Instance):
 
     def close(self) -> None:
         self._connection.close()
-        for images in self._images.values():
-            images.close()
 
     def _connect(self) -> dict[str, str]:
         """Start its process, and give the properties of its hello."""
