@@ -269,6 +269,66 @@ def test_frames_are_decoded_once_if_they_fit(tmp_path, evaluate, monkeypatch, me
     assert len(seen) == (39 + 10) * decodings
 
 
+IN_TURN = """
+import os, time
+class T:
+    def __init__(self, shift=0, megabytes=0, trouble="pass"):
+        self.shift, self.weights, self.trouble = shift, b"w" * (megabytes << 20), trouble
+    def init(self, image, box): self.last = image
+    def update(self, image, frame):
+        if (frame.sequence, frame.index) == ("s0", 200): exec(self.trouble)
+        seen, before, self.last = int(image.max()), int(self.last[0, 0, 0]), image
+        image[1:] = 255
+        return 20 + seen / 99, 20 + before / 99, 20 + self.shift, 20 * (seen % 127 != self.shift)
+"""
+
+
+def test_light_trackers_take_turns_on_frames_that_are_decoded_once(tmp_path, monkeypatch):
+    import vot_toolkit
+    from vot_toolkit.datasets.frames import ImageFolder
+
+    def run(results, workers, *variants):
+        seen.clear()
+        trackers = [f"{tracker},label={number},{variant}" for number, variant in enumerate(variants)]
+        options = {"report": False, "workers": workers, "frame_memory": 0, "timeout": 2}
+        scored = vot_toolkit.evaluate(tmp_path / "data", trackers, results=tmp_path / results, **options)
+        return scored.problems, trajectories(tmp_path / results), seen.count(("s0", 150))
+
+    for number in range(3):
+        write_sequence(tmp_path / f"data/s{number}", 300 - number)
+    tracker, seen, read = write_tracker(tmp_path / "t.py", IN_TURN), [], ImageFolder.read
+    monkeypatch.setattr(
+        ImageFolder, "read", lambda self, i: seen.append((self.location.parent.name, i)) or read(self, i)
+    )
+    variants = "shift=1", "trouble=os._exit(3)", "shift=2", "trouble=time.sleep(99)", "shift=3"
+    problems, in_turn, decodings = run("two", 2, *variants)
+    assert decodings == 1 and len(in_turn) == 13
+    assert "frame 201: ended its process with exit status 3" in problems[0] + problems[1]
+    assert "frame 201: gave no answer in 2 s" in problems[0] + problems[1]
+    _, alone, decodings = run("one", 1, "shift=1", "shift=0", "shift=2", "shift=0", "shift=3")
+    assert decodings == 5 and in_turn.items() < alone.items()
+    assert run("heavy", 2, "megabytes=260", "megabytes=261")[2] == 2
+
+
+def test_secrets_stay_off_the_terminal_and_out_of_the_results_but_a_new_one_is_noticed(tmp_path, evaluate):
+    source = """
+        class T:
+            def __init__(self, password, hub): self.words = password, hub["api_key"]
+            def init(self, image, box): print("using", *self.words)
+            def update(self, image, frame):
+                assert frame.sequence != "b", f"{self.words[0]} was refused"
+                return 20, 20, 20, 20
+        """
+    spec = write_tracker(tmp_path / "t.py", source) + ",hub={api_key: k3y-abcd},password="
+    done = [evaluate(spec + password, status=1) for password in ("swordfish", "swordfish", "hunter2")]
+    assert "… was refused" in done[0].stderr and "2 up to date" in done[1].stderr
+    assert "parameters changed" in done[2].stderr
+    assert record(tmp_path, "T")["parameters"] == {"hub": {"api_key": "…"}, "password": "…"}
+    stored = [path.read_text("utf-8") for path in (tmp_path / "results").rglob("*") if path.is_file()]
+    text = "".join([*stored, *(one.stdout + one.stderr for one in done)])
+    assert "using … …" in text and not [one for one in ("swordfish", "hunter2", "k3y-abcd") if one in text]
+
+
 @pytest.mark.parametrize(
     "options, gpus, devices", [("--devices 0,2", 0, {"3", "7"}), ("", 1, {"3"}), ("", 2, {"3", "5"})]
 )

@@ -5,8 +5,10 @@ import shlex
 import shutil
 import sys
 
+import numpy as np
 import psutil
 import pytest
+from PIL import Image
 from support import (
     score_json,
     stored_numbers,
@@ -252,6 +254,42 @@ def test_every_protocol_of_a_registry_runs_and_a_bad_entry_spoils_only_itself(tm
     for name in ("Folder", "Python"):
         assert (tmp_path / f"out/{name}/baseline/a/a_001_confidence.value").read_text().split() == ["0.5"] * 2
     assert diamonds("trackers.ini", status=1)[0].stderr.count("nothing to do") == 3
+
+
+OPENING = """
+import os, cv2
+def seen(path):
+    image = cv2.imread(path, cv2.IMREAD_UNCHANGED)
+    return 0, 0, 50 + int(image.max()), 50 + len(image)
+class Tracker:
+    def init(self, path, new): pass
+    def update(self, path): return seen(path)
+class Native:
+    def init(self, image, box): pass
+    def update(self, image): return 0, 0, 50 + int(image.max()), 50 + len(image)
+if __name__ == "__main__":
+    lines = ["%d,%d,%d,%d\\n" % seen(path) for path in open("frames_color.txt").read().split()]
+    open("output_obj0.txt", "w").writelines(lines)
+"""
+
+
+def test_trackers_that_get_files_see_rotated_and_16_bit_frames_as_others_do(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    for name, level, extra in (("deep", np.uint16(700), {}), ("turned", np.uint8(7), {"exif": exif})):
+        for number, path in enumerate(sorted(write_sequence(tmp_path / "data" / name, 3).glob("color/*"))):
+            Image.fromarray(np.full((80, 100), level * number)).save(path, **extra)
+    write_tracker(tmp_path / "opening.py", OPENING)
+    entries = [f"[{name}]\nprotocol = {name}\ncommand = opening" for name in ("folderpython", "python")]
+    write_rows(tmp_path / "trackers.ini", entries)
+    trackers = "--tracker", "trackers.ini", "--tracker", "opening.py:Native"
+    vot_run("evaluate", "--dataset", "data", "--results", "out", "--no-report", *trackers, cwd=tmp_path)
+    runs = trajectories(tmp_path / "out")
+    assert len(runs) == 6
+    assert {(path.split("/")[2], text.split()[-1]) for path, text in runs.items()} == {
+        ("deep", "0.0,0.0,305.0,130.0"),
+        ("turned", "0.0,0.0,64.0,150.0"),
+    }
 
 
 def test_a_crash_is_quoted_by_its_own_error_and_not_a_destructors(tmp_path, diamonds):

@@ -12,7 +12,7 @@ from .datasets import Dataset
 from .errors import InputError, lookup, refuse, unknown
 from .options import EvaluateArguments, TuneArguments
 from .plugins import Spec
-from .privacy import secrets_in, without_secrets
+from .privacy import without_secrets
 from .protocols import PROTOCOLS
 from .runner import Request, Resources, frames_to_run, run_trackers
 from .scoring import SERVER_NOTE, is_withheld
@@ -97,7 +97,8 @@ def run_and_score(tasks: list[Task], chosen: EvaluateArguments) -> list[Comparis
     resources = Resources.from_options(chosen)
     frames = _count_frames(tasks, resources) if tasks[1:] else [0]
     with Console() as console:
-        progress, failures = _JobProgress(console), []
+        secrets = [secret for task in tasks for spec in task.specs for secret in spec.secrets]
+        progress, failures = _JobProgress(console, secrets), []
         for index, task in enumerate(tasks):
             progress.begin(sum(frames[index + 1 :]))
             if tasks[1:]:
@@ -118,11 +119,14 @@ def _count_frames(tasks: list[Task], resources: Resources) -> list[int]:
 
 
 class _JobProgress:
-    """Shows a task's progress as a part of the whole job's."""
+    """Shows a task's progress as a part of the whole job's, and its messages without secrets."""
 
-    def __init__(self, console: Console) -> None:
-        self._console, self.say = console, console.say
+    def __init__(self, console: Console, secrets: list[str]) -> None:
+        self._console, self._secrets = console, secrets
         self._earlier = self._done = self._later = 0
+
+    def say(self, message: str) -> None:
+        self._console.say(without_secrets(message, self._secrets))
 
     def begin(self, later_frames: int) -> None:
         self._earlier, self._done, self._later = self._earlier + self._done, 0, later_frames
@@ -140,6 +144,6 @@ def _score(task: Task, failed: dict[str, str]) -> Comparison:
     elif finished:
         wanted = comparison.protocol, comparison.realtime, comparison.convention
         comparison = compare(request.dataset, request.results, finished, *wanted)[0]
-    secrets = [secret for spec in task.specs for secret in secrets_in(spec.params)]
+    secrets = [secret for spec in task.specs for secret in spec.secrets]
     comparison.problems[:0] = [without_secrets(problem, secrets) for problem in failed.values()]
     return comparison

@@ -69,6 +69,8 @@ class Traits(NamedTuple):
     takes_frame: bool = True
     batch: bool = False
     """At a start it gets all the frames and targets of the run at once."""
+    plain_files: bool = False
+    """It is given files alone, so a rotated or 16-bit frame needs a copy that shows it as others see it."""
 
     def checked(self, spec: Spec) -> "Traits":
         """With what the spec says of it. Raises UsageError for a start region that does not exist."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, lookup
+from ..privacy import secrets_in, without_secrets
 from .standalone.interfaces import INTERFACES
 
 PROGRAM_FLAGS = ("socket", "restart", "reusable", "deterministic")
@@ -86,7 +87,7 @@ class Spec:
         use, *pairs = _split(text)
         spec = cls._named(use, folder or Path.cwd())
         if isinstance(spec.use, str) and "," in use and not re.search(r":[\w.]+$", use):
-            raise InputError(f"In '{text}', each parameter must be given as key=value.")
+            raise InputError(f"In '{without_secrets(text)}', each parameter must be given as key=value.")
         values = dict(pair.split("=", 1) for pair in pairs)
         keys = ["label", "python", "interface", *(PROGRAM_FLAGS if isinstance(spec.use, Program) else ())]
         spec = spec.with_settings(**{key: values.pop(key).strip() for key in keys if key in values})
@@ -94,7 +95,8 @@ class Spec:
             return spec
         from ..yamltext import parse_yaml
 
-        params = {key: parse_yaml(value, f"The value of {key} in '{text}'") for key, value in values.items()}
+        shown = without_secrets(text)
+        params = {key: parse_yaml(value, f"The value of {key} in '{shown}'") for key, value in values.items()}
         return replace(spec, params=spec.params | params)
 
     @classmethod
@@ -146,6 +148,11 @@ class Spec:
     def program(self) -> Program:
         assert isinstance(self.use, Program)
         return self.use
+
+    @property
+    def secrets(self) -> list[str]:
+        """The passwords and tokens among its parameters and variables."""
+        return list(secrets_in([self.params, self.program.variables() if self.is_program else {}]))
 
     @cached_property
     def pickled(self) -> bytes | None:

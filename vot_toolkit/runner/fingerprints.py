@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -17,6 +18,7 @@ from ..plugins import Spec, Traits
 from ..plugins.livecode import live_digest, users_modules
 from ..plugins.loading import import_folders, locate
 from ..plugins.reads import content_digest
+from ..privacy import HIDDEN, is_secret, without_secrets
 from ..results import Record
 from ..results.records import digest
 from ..results.store import path_from
@@ -76,8 +78,8 @@ class Fingerprints:
         wrote = [path_from(self.home, path) for path in outcome.wrote[:_MOST_OUTPUTS]]
         self.outputs.update(wrote)
         return Record(
-            use=readable(job.tracker.origin),
-            parameters=msgspec.to_builtins(job.tracker.params, enc_hook=repr, str_keys=True),
+            use=without_secrets(readable(job.tracker.origin), job.tracker.secrets),
+            parameters=_public(msgspec.to_builtins(job.tracker.params, enc_hook=repr, str_keys=True)),
             protocol=msgspec.to_builtins(job.settings) | {"start_box": start_box},
             fingerprint=self._common | {key: value for key, value in own.items() if not unused.get(key)},
             seed=job.seed,
@@ -143,6 +145,15 @@ class Fingerprints:
         """A file moves with the tracker's folder, unless it lies elsewhere."""
         places = self.place(path), self.place(path, old_home)
         return content_digest(next(filter(os.path.exists, places), places[0]))
+
+
+def _public(value: Any) -> Any:
+    """Parameters without their secrets. The fingerprint still tells when one changes."""
+    if isinstance(value, dict):
+        return {key: HIDDEN if is_secret(key, own) else _public(own) for key, own in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_public, value))
+    return without_secrets(value) if isinstance(value, str) else value
 
 
 def _annotations(sequence: Sequence, video: Sequence) -> dict[str, str]:

@@ -14,7 +14,8 @@ from .plan import Plan
 from .resources import Resources, visible_gpus
 from .worker import Worker
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Pool(ABC):

@@ -1,6 +1,7 @@
 """Where runs happen, and within which limits."""
 
 import os
+import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from ..arguments import only, split_names, with_defaults
 from ..errors import InputError
 from ..options import ResourceOptions
+from ..parallel import usable_cores
 
 MOST_KEPT = 8
 """How many reusable trackers a worker keeps loaded. Further ones run after these."""
@@ -34,14 +36,16 @@ class Resources:
     def worker_count(self, gpus: int, realtime: bool) -> int:
         if self.workers is not None:
             return self.workers
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return 1 if realtime else gpus or max(cores // self.threads, 1)
+        return 1 if realtime else gpus or max(usable_cores() // self.threads, 1)
 
     def cache_bytes(self, workers: int) -> int:
         """All the workers together leave half of the free memory alone."""
         import psutil
 
-        return min(self.frame_memory << 20, psutil.virtual_memory().available // (2 * max(workers, 1)))
+        free = psutil.virtual_memory().available
+        if not hasattr(os, "memfd_create"):  # the frames then lie in a temporary file
+            free = min(free, psutil.disk_usage(tempfile.gettempdir()).free)
+        return min(self.frame_memory << 20, free // (2 * max(workers, 1)))
 
 
 def visible_gpus(numbers: Collection[object]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from ..datasets import CHANNELS
 from ..datasets.frame_files import FrameFiles
 from ..errors import InputError, listing, refuse
 from ..plugins import Spec
+from ..privacy import without_secrets
 from ..results import Store
 from ..results.runs import LOG
 from .fingerprints import Fingerprints, Request
@@ -121,7 +122,7 @@ def _verify(surveys: list[Survey], pool: Pool, script: ScriptCheck, progress: Pr
     others = [survey for survey in surveys if survey not in found]
     found |= zip(others, pool.map(lambda survey: survey.verify(pool, script), others))
     outcomes = {survey.name: outcome for survey in surveys if (outcome := found[survey])}
-    refuse([f"{name}: {outcome.error}" for name, outcome in outcomes.items() if outcome.bad_usage])
+    refuse([without_secrets(f"{name}: {one.error}") for name, one in outcomes.items() if one.bad_usage])
     failed = {}
     for name, outcome in outcomes.items():
         failed[name] = f"{name} could not start: {outcome.error}"

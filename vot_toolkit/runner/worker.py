@@ -14,6 +14,7 @@ from ..plugins.inprocess import InProcess
 from ..plugins.instances import Launcher
 from ..plugins.processes import PATIENCE, Process
 from ..plugins.reads import unseen_files
+from ..privacy import HIDDEN, without_secrets
 from ..regions import Trajectory, format_trajectory
 from ..results import format_run
 from ..tracking import Loop, Session
@@ -97,6 +98,7 @@ class Worker:
     def _attempt(self, job: Job, outcome: Outcome) -> Iterator[bool]:
         """Do a job, pausing after each chunk of frames. The first pause tells if the tracker is light."""
         self._process, self._timeout = None, job.tracker.timeout or self._resources.timeout
+        secrets = job.tracker.secrets
         try:
             self._announce(None, True)
             if job.variables:
@@ -105,7 +107,7 @@ class Worker:
                 yield from self._run(job, outcome)
         except InputError as error:
             stopped = self._process and self._process.stopped
-            outcome.error, outcome.frame = stopped or str(error), self._call[0]
+            outcome.error, outcome.frame = stopped or without_secrets(str(error), secrets), self._call[0]
             outcome.bad_usage = isinstance(error, UsageError) and not job.tracker.registered
             self._kept.pop(job.tracker.name, None)  # a tracker that has failed may be spoilt
             if self._process:
@@ -113,6 +115,8 @@ class Worker:
         process, self._process = self._process, None
         if process:
             outcome.log = process.take_log()
+            for secret in (secret.encode(errors="replace") for secret in secrets if len(secret) > 3):
+                outcome.log = outcome.log.replace(secret, HIDDEN.encode())
             if not process.pid and job.tracker.name not in self._kept:
                 process.discard()
 
@@ -197,7 +201,7 @@ class Worker:
             self._call = None, math.inf, ""
             hashing.join()
             outcome.frames = (files.stamp, files.digest) if files.digest else outcome.frames
-        return files.paths
+        return list(map(str, files.paths))
 
     def _variables(self, job: Job, outcome: Outcome) -> None:
         served = self._launcher.load(job.tracker, self._device, self._new_process, not job.afresh)

@@ -9,6 +9,7 @@ import numpy as np
 from ..datasets import Sequence
 from ..errors import InputError
 from ..plugins import Answer, Frame, Instance, Traits, start_region
+from ..plugins.trax.images import write_png
 from ..regions import Box, Polygon, Trajectory, areas
 
 Reply = tuple[dict[str, Answer], float]
@@ -46,6 +47,7 @@ class Session:
         self._targets = dict(zip(video.targets, video.split()))
         self._frames = channel_frames(video, self._traits)
         self._follow: Any = None if self._traits.multi_target else getattr(instance, "follow", None)
+        self._copies: set[Path] = set()
         self._unsure: Any = None
         """The reply for the next frame, if the tracker has run ahead to it."""
         self._steps = _FEWEST_STEPS
@@ -108,7 +110,16 @@ class Session:
         for target in self._targets:
             position = next(n for n, index in enumerate(order) if self._own(target, index) is not None)
             starts[target] = position, self._region(target, order[position])
-        return {name: list(map(frames.path, order)) for name, frames in self._frames.items()}, starts
+        return {name: [self._file(name, index) for index in order] for name in self._frames}, starts
+
+    def _file(self, channel: str, index: int) -> Path | None:
+        frames = self._frames[channel]
+        if not (path := frames.path(index)) or not self._traits.plain_files or frames.plain_path(index):
+            return path
+        if (path := self._instance.process.folder / f"{channel}-{index + 1:08d}.png") not in self._copies:
+            write_png(path, frames.read(index))
+            self._copies.add(path)
+        return path
 
     def _frame(self, index: int) -> Frame | None:
         if not self._traits.takes_frame:
@@ -120,7 +131,7 @@ class Session:
         prompts: Any = {target: sequence.prompt for target, sequence in self._targets.items()}
         if not self._traits.multi_target:
             (truths,), (prompts,) = truths.values(), prompts.values()
-        paths: dict[str, Path | None] = {name: frames.path(index) for name, frames in self._frames.items()}
+        paths = {name: self._file(name, index) for name in self._frames}
         return Frame(next(iter(paths.values())), index, self.video.name, truths, prompts, paths)
 
 

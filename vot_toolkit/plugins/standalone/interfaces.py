@@ -112,6 +112,7 @@ class VotPython(Adapter):
     """vot-toolkit's `python` protocol: a frame's file, and regions that are paired with their properties."""
 
     interface, start_box, start_region, channels = "vot", "enclosing", ("box", "polygon", "mask"), ("all",)
+    plain_files = True
 
     def __init__(self, tracker: Any) -> None:
         super().__init__(tracker)

@@ -75,7 +75,7 @@ class Server:
         ours = isinstance(asked, (tuple, list)) and any(str(name) in _CHANNELS for name in asked)
         traits.update(channels=tuple(asked) if ours else (), takes_frame=bool(self._framed), batch=False)
         if not isinstance(tracker, Adapter):
-            traits.update(interface="native", start_box=defaults["start_box"])
+            traits.update(interface="native", start_box=defaults["start_box"], plain_files=False)
         self._by_channel, self._multi_target = ours, traits["multi_target"]
         return traits
 
@@ -103,7 +103,8 @@ class Server:
         be no failure. Gives the box, confidence and seconds of each such answer. Any other answer ends it,
         and is given second, as `call` gives it.
         """
-        sure, deadline, copying = [], time.perf_counter() + _SECONDS_UNANSWERED, None
+        sure: "list[Any]" = []  # noqa: UP037
+        deadline, copying = time.perf_counter() + _SECONDS_UNANSWERED, None
         for (index, places, frame, core), following in zip(steps, [*steps[1:], None]):
             self._frames.mark(store, index)
             images = copying.result() if copying else self._images(places)

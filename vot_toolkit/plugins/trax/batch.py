@@ -27,6 +27,7 @@ class BatchTracker(Instance):
             interface="folder",
             start_box="enclosing",
             batch=True,
+            plain_files=True,
         )
 
     def seed(self, seed: int) -> None:

@@ -5,10 +5,18 @@ from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..standalone.channel import SharedFrames
 
 FORMATS = ("path", "buffer", "memory")
 """The cheapest comes first."""
+
+
+def write_png(path: Path, image: np.ndarray) -> None:
+    import cv2
+
+    path.write_bytes(cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes())
 
 
 class Images:
@@ -33,15 +41,11 @@ class Images:
 
     def _stand_in(self, place: Any, original: Path | None) -> Path:
         """A temporary file. The one before stays, as the VOT wrappers read a start frame after replying."""
-        import cv2
-
         self._written += 1
         path = self._scratch / f"{self._written:08d}{original.suffix if original else '.png'}"
         path.with_stem(f"{self._written - 2:08d}").unlink(missing_ok=True)
         if original:
             shutil.copyfile(original, path)
         else:
-            path.write_bytes(
-                cv2.imencode(".png", cv2.cvtColor(self._frames.image(place), cv2.COLOR_RGB2BGR))[1].tobytes()
-            )
+            write_png(path, self._frames.image(place))
         return path
