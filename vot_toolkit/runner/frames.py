@@ -5,21 +5,34 @@ import mmap
 import os
 import pickle
 import tempfile
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..datasets import Sequence
+from ..datasets.frame_files import FrameFiles
 from ..datasets.frames import Frames
 from ..datasets.images import check_image
 from ..errors import InputError
+from ..plugins import Traits
 from ..plugins.standalone.channel import HEADER, reuse_freed_frames
+from ..tracking.session import channel_frames
 
 Place = tuple[str, int, tuple[int, ...], str]
 """Where an image lies: the file, the offset in it, and the image's shape and type."""
 _CHUNK_PIXELS, _FEWEST_FRAMES, _MOST_FRAMES = 4_000_000, 6, 128
 """Frames are decoded and handed over in chunks of about this size."""
+
+
+class Hashing(threading.Thread):
+    """Hashes a video's files while a tracker works."""
+
+    def __init__(self, files: FrameFiles) -> None:
+        super().__init__(target=lambda: files.digest, daemon=True)
+        self.files = files
 
 
 class FrameStore:
@@ -37,7 +50,10 @@ class FrameStore:
         self._file = open(descriptor, "r+b")  # noqa: SIM115
         self._size = self._file.truncate(HEADER)
         self._header = mmap.mmap(descriptor, HEADER)
-        self.decoder = ThreadPoolExecutor(1)
+        self.decoder, self._video = ThreadPoolExecutor(1), ""
+        self.kept: dict[object, Place] = {}
+        self._end, self._slots = HEADER, dict[object, int]()
+        self._hashes: dict[object, Hashing] = {}
         self.limit = 0
         """The bytes up to which it keeps frames."""
         self.decodes_ahead = True
@@ -45,7 +61,6 @@ class FrameStore:
         self.awaited = False
         """Whether the run is waiting for frames, which is no fault of the tracker's."""
         reuse_freed_frames()
-        self.clear()
 
     @property
     def reached(self) -> int:
@@ -56,9 +71,14 @@ class FrameStore:
     def overflown(self) -> bool:
         return bool(self._slots)
 
-    def clear(self) -> None:
-        self.kept: dict[object, Place] = {}
-        self._end, self._slots = HEADER, dict[object, int]()
+    def files(self, video: Sequence, channels: dict[str, Frames]) -> Hashing:
+        """Turn to a video. Its files are stamped now, before any is decoded."""
+        if video.video != self._video:
+            self._video, self._end = video.video, HEADER
+            self.kept, self._slots, self._hashes = {}, {}, {}
+        if (key := (video.name, *channels)) not in self._hashes:
+            self._hashes[key] = Hashing(FrameFiles(channels.values()))
+        return self._hashes[key]
 
     def put(self, image: np.ndarray, key: object, slot: object) -> Place:
         """Keep an image under `key` if the file stays within `limit`, or else put it over the slot's last."""
@@ -83,18 +103,17 @@ class FrameStore:
 class RunFrames:
     """The frames of one run, which are asked for in `order`. They are decoded in chunks.
 
-    Runs may share it if each goes through one chunk in turn. The channels begin at the video's frame `first`.
-    With `by_file`, a frame whose file shows it as it is gets only a check, and None for its place.
+    Runs may share it if each goes through one chunk in turn.
+    If the tracker `reads_files`, a frame whose file shows it as it is is only checked, and has no place.
     """
 
-    def __init__(
-        self, store: FrameStore, channels: dict[str, Frames], first: int, order: list[int], by_file: bool
-    ) -> None:
+    def __init__(self, store: FrameStore, video: Sequence, traits: Traits, order: list[int]) -> None:
         self.path, self.order = store.path, order
-        self._store, self._by_file = store, by_file
+        channels = channel_frames(video, traits)
+        self._store, self._by_file, self.hashing = store, traits.reads_files, store.files(video, channels)
         self._channels = pickle.loads(pickle.dumps(channels))  # another worker may be decoding the same video
         self._sources = {
-            name: f"{name} {one.location} {one.path(0)} {first}" for name, one in channels.items()
+            name: f"{name} {one.location} {one.path(0)} {video.first}" for name, one in channels.items()
         }
         width, height = next(iter(self._channels.values())).size()
         self.chunk_length = min(max(_CHUNK_PIXELS // (width * height), _FEWEST_FRAMES), _MOST_FRAMES)
@@ -109,7 +128,8 @@ class RunFrames:
         for passed in [earlier for earlier in self._chunks if earlier < chunk]:
             self._chunks.pop(passed).cancel()
         for wanted in sorted({chunk, chunk + self._store.decodes_ahead} - self._chunks.keys()):
-            self._chunks[wanted] = self._store.decoder.submit(self._decode, wanted)
+            half = wanted % 2 if self._store.decodes_ahead else 0
+            self._chunks[wanted] = self._store.decoder.submit(self._decode, wanted, half)
         self._store.awaited = True
         places = self._chunks[chunk].result()[skipped:]
         self._store.awaited = False
@@ -137,14 +157,12 @@ class RunFrames:
             future.cancel()
         self._store.decoder.submit(int).result()  # waits for a chunk that is in the making
 
-    def _decode(self, chunk: int) -> list[Any]:
+    def _decode(self, chunk: int, half: int) -> list[Any]:
         places: list[Any] = []
         start = chunk * self.chunk_length
         for number, index in enumerate(self.order[start : start + self.chunk_length]):
             try:
-                places.append(
-                    {name: self._place(name, index, (chunk % 2, number)) for name in self._channels}
-                )
+                places.append({name: self._place(name, index, (half, number)) for name in self._channels})
             except InputError as error:
                 places.append(error)
         return places

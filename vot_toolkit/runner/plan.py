@@ -119,7 +119,8 @@ class Plan:
                 return None
             job = self._queues[group][0]
             taken = self._series[job][0].reusable and job.tracker.name in [one.tracker.name for one in jobs]
-            return self._take(group) if job.video is jobs[0].video and not taken else None
+            fits = job.video is jobs[0].video and not job.tracker.is_program
+            return self._take(group) if fits and not taken else None
 
     def take_batches(self, size: int) -> Iterator[list[Job]]:
         """All the jobs that are ready, each batch on one video."""

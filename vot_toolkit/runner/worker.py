@@ -7,7 +7,6 @@ import time
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, suppress
 
-from ..datasets.frame_files import FrameFiles
 from ..errors import InputError, UsageError
 from ..plugins import Instance, Traits
 from ..plugins.inprocess import InProcess
@@ -32,9 +31,7 @@ _LIGHT_BYTES, _LIGHT_SECONDS = 256 << 20, 0.003
 class Worker:
     def __init__(self, launcher: Launcher, resources: Resources, device: str | None = None) -> None:
         self._launcher, self._resources, self._device = launcher, resources, device
-        self._store, self._video = FrameStore(launcher.guard.folder), ""
-        self._files: dict[object, tuple[FrameFiles, threading.Thread]] = {}
-        """The files of the video's channels, each with the thread that hashes them."""
+        self._store = FrameStore(launcher.guard.folder)
         self._frames: dict[object, RunFrames] = {}
         """The frames of the jobs in progress, by what their trackers take."""
         self._kept: dict[str, Instance] = {}
@@ -70,14 +67,16 @@ class Worker:
             if job.video:
                 self._close_frames()
             following: Job | None = job
+            self._store.decodes_ahead = light = True
             while following:
                 outcomes[following] = Outcome()
-                # Light trackers keep the core busy, so decoding beside them would only add to their times.
-                self._together, self._store.decodes_ahead = len(outcomes), len(outcomes) == 1
+                self._together = len(outcomes)
                 self._store.limit = cache_bytes if not plan or plan.needs_again(following) else 0
                 passes.append(self._attempt(following, outcomes[following]))
                 light = next(passes[-1], False)
                 following = plan.take_beside([*outcomes]) if plan and light else None
+            # Light trackers keep the core busy, so decoding beside them would only add to their times.
+            self._store.decodes_ahead = len(outcomes) == 1 or not light
             for _ in itertools.zip_longest(*passes):
                 pass
             if job.video:
@@ -157,18 +156,10 @@ class Worker:
         return instance
 
     def _open(self, job: Job, traits: Traits) -> RunFrames:
-        """A job's frames. Their files are stamped before any is decoded."""
-        video = job.video
-        assert video is not None
-        channels, order = channel_frames(video, traits), job.settings.frames(video, job.number).tolist()
-        if video.video != self._video:
-            self._store.clear()
-            self._video, self._files = video.video, {}
-        if (key := (video.name, *channels)) not in self._files:
-            files = FrameFiles(channels.values())
-            self._files[key] = files, threading.Thread(target=getattr, args=(files, "digest"), daemon=True)
-        order = order if traits.batch else order[: job.most_frames]  # a batch tracker may look ahead
-        return RunFrames(self._store, channels, video.first, order, traits.reads_files)
+        assert job.video is not None
+        order = job.settings.frames(job.video, job.number).tolist()
+        # A batch tracker may look ahead, so even a replay gives it every frame.
+        return RunFrames(self._store, job.video, traits, order if traits.batch else order[: job.most_frames])
 
     def _close_frames(self) -> None:
         while self._frames:
@@ -181,8 +172,9 @@ class Worker:
         outcome.channels = list(channel_frames(video, traits))
         if (key := (*outcome.channels, traits.reads_files, traits.batch)) not in self._frames:
             self._frames[key] = self._open(job, traits)
-        frames, (files, hashing) = self._frames[key], self._files[(video.name, *outcome.channels)]
-        if not job.most_frames and hashing.ident is None:  # they are hashed while the tracker works
+        frames, hashing = self._frames[key], self._frames[key].hashing
+        files = hashing.files
+        if not job.most_frames and hashing.ident is None:
             hashing.start()
         start_box = traits.start_box_under(settings.scale_start_box)
         loop = Loop(settings, Session(instance, video, frames, start_box, self._announce))
