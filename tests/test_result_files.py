@@ -369,6 +369,15 @@ def test_lengths_that_a_toolkit_accepts(tmp_path, convention, rows, hits):
         assert any(f"t/s.txt ({len(rows)} lines for 200 frames)" in note for note in scored.notes)
 
 
+def test_a_fault_that_only_some_conventions_refuse_names_them(tmp_path):
+    write_rows(tmp_path / "anno/s.txt", LONG.tolist())
+    write_rows(tmp_path / "results/t/s.txt", LONG[:198].tolist())
+    inputs = "--dataset", tmp_path / "anno", "--results", tmp_path / "results"
+    errors = vot_run("score", *inputs, "--convention", "all", status=1).stderr
+    (problem,) = (line for line in errors.splitlines() if line.startswith("Problem"))
+    assert "has 200. (Under " in problem and "exact" in problem and "pytracking" not in problem
+
+
 def write_masks(folder, shifts, mode="P"):
     """Two 10×10 squares in each frame, labelled 1 and 2. The second is moved right by the frame's shift."""
     folder.mkdir(parents=True)

@@ -284,7 +284,7 @@ class PackArguments(_StoredResults, SequenceOptions, PresetOptions, total=False)
     tracker: Annotated[str | None, Option("NAME", "needed if the folder holds several")]
     format: Annotated[
         str | None,
-        Option("NAME", "vot, got10k, trackingnet, davis or boxes (default: the dataset's, or vot)"),
+        Option("NAME", "vot, got10k, trackingnet, visdrone, davis or boxes (default: the dataset's, or vot)"),
     ]
     identifier: Annotated[str | None, Option("NAME", "the name on VOT's server (default: the tracker's)")]
     out: Annotated[

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..analysis import Comparison, Study
 
+_MESSAGES = ("notes", "problems")
+
 
 def conclude(
     scored: "Comparison | list[Comparison] | Study",
@@ -31,9 +33,24 @@ def conclude(
             print_scores(shown, style)
         for page in (part.report for part in parts if part.report):
             print(f"Report: {page}", flush=True)
-    for note in dict.fromkeys(note for part in parts for note in part.notes):
+    notes, problems = ([text for part in parts for text in getattr(part, kind)] for kind in _MESSAGES)
+    if conventions and isinstance(scored, list):
+        notes, problems = (_with_conventions(scored, kind) for kind in _MESSAGES)
+    for note in dict.fromkeys(notes):
         print(f"Note: {note}", file=sys.stderr)
-    return print_problems([problem for part in parts for problem in part.problems])
+    return print_problems(problems)
+
+
+def _with_conventions(comparisons: "list[Comparison]", kind: str) -> list[str]:
+    """The notes or the problems. One that holds only under some of the conventions names them."""
+    holders: dict[str, dict[str, None]] = {}
+    for one in comparisons:
+        for text in getattr(one, kind):
+            holders.setdefault(text, {})[one.convention] = None
+    return [
+        text if len(names) == len(comparisons) else f"{text} (Under {', '.join(names)}.)"
+        for text, names in holders.items()
+    ]
 
 
 def print_problems(problems: list[str]) -> int:
