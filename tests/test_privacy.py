@@ -8,6 +8,7 @@ import pytest
 from support import BOX, score_json, vot_run, write_run, write_sequence, write_tracker
 
 from vot_toolkit.privacy import public_names, public_text
+from vot_toolkit.tracker_entries import tracker_specs
 
 TRACKER = """
     class T:
@@ -53,6 +54,14 @@ def test_names_stay_distinct():
     names = ["t,w=/home/ann/a/best.pth", "t,w=/home/ann/b/best.pth", "u,token=abcd", "u,token=efgh"]
     shown = ["t,w=a/best.pth", "t,w=b/best.pth", "u,token=… (1)", "u,token=… (2)"]
     assert list(public_names(names).values()) == shown
+
+
+def test_a_variants_name_holds_no_secret(tmp_path):
+    specs = tracker_specs({"t": {"use": "ncc", "grid": {"api_key": ["abcd", "efgh"], "k": [1]}}}, tmp_path)
+    assert {spec.name: spec.params["api_key"] for spec in specs} == {
+        "t,api_key=…,k=1 (1)": "abcd",
+        "t,api_key=…,k=1 (2)": "efgh",
+    }
 
 
 def contents(folder):

@@ -17,6 +17,7 @@ from .errors import InputError, refuse
 from .plugins import Spec
 from .plugins.specs import PROGRAM_FLAGS, Program, split_command
 from .plugins.trax.registry import read_registry
+from .privacy import public_names
 from .results import folder_name
 from .validation import checked_struct
 
@@ -62,6 +63,8 @@ def tracker_specs(trackers: Any, folder: Path) -> list[Spec]:
         s if s.label or uses[s.name] == 1 else replace(s, label=_variant_label(s.name, s.params))
         for s in specs
     ]
+    public = public_names({spec.name for spec in specs}, paths=True)  # a name is also a folder's
+    specs = [s if public[s.name] == s.name else replace(s, label=public[s.name]) for s in specs]
     uses = Counter(spec.name.casefold() for spec in specs)  # some file systems ignore case
     refuse(
         [

@@ -25,7 +25,8 @@ def _run(
     from ..parallel import default_workers
     from ..reporting.exports import scores_json, write_overlaps
 
-    options = with_file(declared, **{"workers": default_workers()} | arguments)
+    arguments.setdefault("workers", default_workers())
+    options = with_file(declared, **arguments)
     scored = getattr(api, function)(**options)
     if json == "-":
         sys.stdout.buffer.write(scores_json(scored).encode())  # UTF-8 in any locale
