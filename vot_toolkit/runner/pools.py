@@ -1,5 +1,6 @@
 """Spreading jobs over the workers of this machine."""
 
+import os
 import queue
 import threading
 from abc import ABC, abstractmethod
@@ -76,6 +77,9 @@ class LocalPool(Pool):
         idle: dict[Worker, Job | None] = dict.fromkeys(self._workers[:count])
         running: dict[Future[dict[Job, Outcome]], Worker] = {}
         plan.workers = count
+        if hasattr(os, "sched_getaffinity") and len(cores := os.sched_getaffinity(0)) == count:
+            for worker, core in zip(idle, cores if self._resources.threads == 1 else ()):
+                worker.core = core
         while True:
             for worker, last in list(idle.items()):
                 if job := plan.take(last, cache_bytes):

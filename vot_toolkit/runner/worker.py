@@ -2,10 +2,11 @@
 
 import itertools
 import math
+import os
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 
 from ..errors import InputError, UsageError
 from ..plugins import Instance, Traits
@@ -32,6 +33,8 @@ class Worker:
     def __init__(self, launcher: Launcher, resources: Resources, device: str | None = None) -> None:
         self._launcher, self._resources, self._device = launcher, resources, device
         self._store = FrameStore(launcher.guard.folder)
+        self.core: int | None = None
+        """Its own core, if there is a worker for each."""
         self._frames: dict[object, RunFrames] = {}
         """The frames of the jobs in progress, by what their trackers take."""
         self._kept: dict[str, Instance] = {}
@@ -62,7 +65,7 @@ class Worker:
         They take turns, a chunk of frames each. So each frame is decoded once however long the video is,
         and no tracker's time includes another's.
         """
-        outcomes, passes = dict[Job, Outcome](), []
+        outcomes, passes, processes = dict[Job, Outcome](), [], []
         with self._busy:
             if job.video:
                 self._close_frames()
@@ -74,11 +77,13 @@ class Worker:
                 self._store.limit = cache_bytes if not plan or plan.needs_again(following) else 0
                 passes.append(self._attempt(following, outcomes[following]))
                 light = next(passes[-1], False)
+                processes.append(self._process)
                 following = plan.take_beside([*outcomes]) if plan and light else None
             # Light trackers keep the core busy, so decoding beside them would only add to their times.
             self._store.decodes_ahead = len(outcomes) == 1 or not light
-            for _ in itertools.zip_longest(*passes):
-                pass
+            with nullcontext() if self._store.decodes_ahead else self._on_own_core(processes):
+                for _ in itertools.zip_longest(*passes):
+                    pass
             if job.video:
                 self._close_frames()
         return outcomes
@@ -93,6 +98,22 @@ class Worker:
                 self._close_oldest()
             self._close_frames()
             self._store.close()
+
+    @contextmanager
+    def _on_own_core(self, processes: list[Process | None]) -> Iterator[None]:
+        """Or a tracker whose turn it is would often wake on another worker's core, and wait there."""
+
+        def confine(cores: set[int]) -> None:
+            for pid in [0, decoder, *(process.pid for process in processes if process)]:
+                with suppress(OSError):
+                    os.sched_setaffinity(pid, cores)
+
+        with ExitStack() as stack:
+            if self.core is not None:
+                decoder = self._store.decoder.submit(threading.get_native_id).result()
+                stack.callback(confine, os.sched_getaffinity(0))
+                confine({self.core})
+            yield
 
     def _attempt(self, job: Job, outcome: Outcome) -> Iterator[bool]:
         """Do a job, pausing after each chunk of frames. The first pause tells if the tracker is light."""
