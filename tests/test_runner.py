@@ -59,6 +59,7 @@ def record(tmp_path, tracker, sequence="a", number=1):
         ("ctypes.string_at(0)", "signal 11"),
         ("os.kill(os.getpid(), signal.SIGKILL)", "when memory runs out"),
         ("return 'left'", "update() returned 'left'"),
+        ("return T.update", "update() returned '<bad.T.update>'"),
     ],
 )
 def test_a_crash_is_an_error_and_the_other_runs_finish(tmp_path, evaluate, action, message):

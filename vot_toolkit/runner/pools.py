@@ -113,7 +113,8 @@ class LocalPool(Pool):
         """Gives how many workers there are for this many jobs."""
         if self._gpus > 1 and not self._devices and self._resources.workers != 0:
             self._devices = visible_gpus(range(self._gpus))
-            self._workers.pop().close()  # it could see them all
+            while self._workers:
+                self._workers.pop().close()  # it could see them all
         wanted = self._resources.worker_count(len(self._devices) or self._gpus, self._realtime)
         for number in range(len(self._workers), count := max(min(wanted, most), 1)):
             device = self._devices[number % len(self._devices)] if self._devices else None

@@ -96,8 +96,11 @@ def _restored(kind: str, first: Any, *rest: Any) -> Any:
 
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        """This module has another name on the other side."""
-        return _restored if name == "_restored" else super().find_class(module, name)
+        """This module has another name on the other side, and the tracker's own may not be there at all."""
+        try:
+            return _restored if name == "_restored" else super().find_class(module, name)
+        except (ImportError, AttributeError):
+            return f"<{module}.{name}>"
 
 
 _record: Any = lru_cache(maxsize=None)(namedtuple)
