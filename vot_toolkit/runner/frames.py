@@ -38,7 +38,7 @@ class Hashing(threading.Thread):
 class FrameStore:
     """One worker's file of frames. It holds those kept for its next run on the video, and two chunks more.
 
-    Each video takes the place of the one before, since new memory costs more than decoding into it does.
+    Each video takes the place of the one before, since fresh memory is slow to get.
     """
 
     def __init__(self, scratch: Path) -> None:
@@ -103,8 +103,8 @@ class FrameStore:
 class RunFrames:
     """The frames of one run, which are asked for in `order`. They are decoded in chunks.
 
-    Runs may share it if each goes through one chunk in turn.
-    If the tracker `reads_files`, a frame whose file shows it as it is is only checked, and has no place.
+    Runs may share it if they take turns, a chunk each. For a tracker that `reads_files`, a frame that needs
+    no turning or scaling is only checked, and has None for its place.
     """
 
     def __init__(self, store: FrameStore, video: Sequence, traits: Traits, order: list[int]) -> None:

@@ -201,7 +201,7 @@ class Worker:
         loop = Loop(settings, Session(instance, video, frames, start_box, self._announce))
         for stop in range(frames.chunk_length, len(frames.order), frames.chunk_length):
             loop.advance(stop)
-            quick = stop == frames.chunk_length and loop.tracks[0].seconds < _LIGHT_SECONDS * stop
+            quick = stop == frames.chunk_length and 0 < loop.tracks[0].seconds < _LIGHT_SECONDS * stop
             yield quick and not job.tracker.is_program and instance.process.memory < _LIGHT_BYTES
             self._process, self._timeout = instance.process, timeout
         loop.advance(len(frames.order))
