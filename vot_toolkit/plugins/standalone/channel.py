@@ -96,11 +96,12 @@ def _restored(kind: str, first: Any, *rest: Any) -> Any:
 
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        """This module has another name on the other side, and the tracker's own may not be there at all."""
-        try:
-            return _restored if name == "_restored" else super().find_class(module, name)
-        except (ImportError, AttributeError):
+        """This module has another name on the other side. The toolkit's side imports none of a tracker's."""
+        if name == "_restored":
+            return _restored
+        if __name__.startswith("vot_toolkit.") and module not in sys.modules:
             return f"<{module}.{name}>"
+        return super().find_class(module, name)
 
 
 _record: Any = lru_cache(maxsize=None)(namedtuple)
