@@ -105,22 +105,24 @@ class Plan:
             wanted = (group for group, jobs in self._queues.items() if self._worth_helping(jobs, cache_bytes))
             return self._take(group) if (group := next(wanted, None)) else None
 
-    def take_beside(self, jobs: list[Job]) -> Job | None:
-        """A job that goes through the same frames as these do, if the other workers have enough to do.
+    def take_beside(self, jobs: list[Job], cache_bytes: int) -> Job | None:
+        """A job that goes through the same frames as these do.
 
-        A lone worker gets none, for the sake of trackers that must not run at the same time.
+        It is left to the other workers if they are short of work and the frames can be kept for it. A lone
+        worker gets none, for the sake of trackers that must not run at the same time.
         """
         group, settings = self._groups[jobs[0]], jobs[0].settings
         if self.workers == 1 or len(jobs) == MOST_KEPT or settings.realtime or settings.protocol.anchored:
             return None
         with self._lock:
             others_busy = self._untouched_weight / (self.workers - 1) > self._weights[group] / 2
-            if not others_busy or group not in self._queues:
+            keepable = _fits(self._series[jobs[0]][0].sequence, cache_bytes)
+            if (keepable and not others_busy) or group not in self._queues:
                 return None
             job = self._queues[group][0]
             taken = self._series[job][0].reusable and job.tracker.name in [one.tracker.name for one in jobs]
-            fits = job.video is jobs[0].video and not job.tracker.is_program
-            return self._take(group) if fits and not taken else None
+            same = job.video is jobs[0].video and not job.tracker.is_program
+            return self._take(group) if same and not taken else None
 
     def take_batches(self, size: int) -> Iterator[list[Job]]:
         """All the jobs that are ready, each batch on one video."""
@@ -163,8 +165,12 @@ class Plan:
     def _worth_helping(self, jobs: deque[Job], cache_bytes: int) -> bool:
         """Not if the worker that holds its frames would finish it while another was still decoding them."""
         video = self._series[jobs[0]][0].sequence
-        waiting, pixels = sum(self._pace.get(job.tracker.name, math.inf) for job in jobs), _pixels(video)
-        return waiting > _DECODING * pixels or 3 * pixels * len(video) > cache_bytes
+        waiting = sum(self._pace.get(job.tracker.name, math.inf) for job in jobs)
+        return waiting > _DECODING * _pixels(video) or not _fits(video, cache_bytes)
+
+
+def _fits(sequence: Sequence, cache_bytes: int) -> bool:
+    return 3 * _pixels(sequence) * len(sequence) <= cache_bytes
 
 
 def _pixels(sequence: Sequence) -> int:

@@ -78,7 +78,7 @@ class Worker:
                 passes.append(self._attempt(following, outcomes[following]))
                 light = next(passes[-1], False)
                 processes.append(self._process)
-                following = plan.take_beside([*outcomes]) if plan and light else None
+                following = plan.take_beside([*outcomes], cache_bytes) if plan and light else None
             # Light trackers keep the core busy, so decoding beside them would only add to their times.
             self._store.decodes_ahead = len(outcomes) == 1 or not light
             with nullcontext() if self._store.decodes_ahead else self._on_own_core(processes):
