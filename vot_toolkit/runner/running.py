@@ -133,15 +133,16 @@ def _verify(surveys: list[Survey], pool: Pool, script: ScriptCheck, progress: Pr
 
 
 def _apply(surveys: list[Survey], store: Store, progress: Progress) -> None:
-    moved = any(run.slot.has_result for survey in surveys for run in survey.stale)
+    moved = [run for survey in surveys for run in survey.stale if run.slot.has_result]
     for survey in surveys:
         survey.apply()
     if moved:
+        back = ", and come back if the change is undone" if any(run.can_return for run in moved) else ""
         files = (
             os.path.join(folder, name) for folder, _, names in os.walk(store.superseded) for name in names
         )
         progress.say(
-            f"The old runs are in {store.superseded}, and come back if the change is undone. That folder "
+            f"The old runs are in {store.superseded}{back}. That folder "
             f"holds {sum(map(os.path.getsize, files)) / 1e6:.1f} MB now, and may be deleted."
         )
 

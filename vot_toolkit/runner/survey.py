@@ -35,6 +35,11 @@ class Stored:
     reason: str
     """Why it is not current; empty if it is."""
 
+    @property
+    def can_return(self) -> bool:
+        """Whether it would be brought back from the superseded runs. Those of 0.1.0 have no version."""
+        return bool(self.record and self.record.version) and self.reason not in (_DAMAGED, _FORCED)
+
 
 class Survey:
     """The state of one tracker's results.
