@@ -7,7 +7,7 @@ import re
 import pytest
 from support import BOX, score_json, vot_run, write_run, write_sequence, write_tracker
 
-from vot_toolkit.privacy import public_names, public_text
+from vot_toolkit.privacy import public_names, without_paths, without_secrets
 from vot_toolkit.tracker_entries import tracker_specs
 
 TRACKER = """
@@ -44,10 +44,11 @@ TRACKER = """
         ("R (failures/100), and/or 1 / 2, ../x, </b>, ckpt/a.pth, https://host.example/a/b", None),
         ("t,cls_token=mean,num_tokens=256,token=true,token_len=1,key=value_projection_layer", None),
         ("The token is a patch.", None),
+        ("kcf,sig=0.125 and kcf,sig=1e-05", None),
     ],
 )
 def test_paths_and_secrets_go_and_the_rest_stays(text, public):
-    assert public_text(text) == (public or text)
+    assert without_paths(without_secrets(text)) == (public or text)
 
 
 def test_names_stay_distinct():

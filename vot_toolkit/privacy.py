@@ -14,7 +14,8 @@ _SECRET_KEY = re.compile(
 )
 _DOUBTFUL_KEY, _SHORTEST_DOUBTFUL = re.compile(r"(token|key|signature)$", re.I), 16
 """A transformer has parameters such as `cls_token=mean`, so under these keys only a long word is secret."""
-_PLAIN_VALUE = re.compile(r"true|false|none|null|\d{0,3}", re.I)
+_PLAIN_VALUE = re.compile(r"true|false|none|null|-?\d{0,3}(\.\d+)?(e-\d+)?", re.I)
+"""`sig=0.125` is a Gaussian's width."""
 _ASSIGNMENT = re.compile(
     r"""(?<![\w-])(?P<key>[\w-]+)(?:['"]?(?: ?= ?|: )|(?P<blank> ))(?:Bearer |Basic )?"""
     r"""(?=(?P<value>'[^']*'|"[^"]*"|[^\s,]*[^\s,.:;)}\]'"]))"""
@@ -53,6 +54,9 @@ def secrets_in(parameters: Any) -> Iterator[str]:
     elif isinstance(parameters, list | tuple):
         for value in parameters:
             yield from secrets_in(value)
+    elif isinstance(parameters, str):  # such as an address with a password, or a command
+        yield from _SECRET_FORMS.findall(parameters)
+        yield from (match["value"].strip("'\"") for match in _secret_assignments(parameters))
 
 
 def without_secrets(text: str, known: Iterable[str] = ()) -> str:
@@ -60,9 +64,8 @@ def without_secrets(text: str, known: Iterable[str] = ()) -> str:
     for secret in sorted(known, key=len, reverse=True):
         text = text.replace(secret, HIDDEN) if len(secret) > 3 else text
     kept, end = [], 0
-    for match in _ASSIGNMENT.finditer(text):
-        assigned = not match["blank"] or match["key"].startswith("--")
-        if assigned and match.start() >= end and is_secret(match["key"], match["value"].strip("'\"")):
+    for match in _secret_assignments(text):
+        if match.start() >= end:
             kept += [text[end : match.start("value")], HIDDEN]
             end = match.end("value")
     return _SECRET_FORMS.sub(HIDDEN, "".join([*kept, text[end:]]))
@@ -93,10 +96,6 @@ def parts_to_tell_apart(texts: Iterable[str]) -> int:
     return counts.index(max(counts)) + 1
 
 
-def public_text(text: str) -> str:
-    return without_paths(without_secrets(text))
-
-
 def public_names(names: Iterable[str], paths: bool = False) -> dict[str, str]:
     """Each tracker's name without secrets and, unless `paths` stay, absolute paths. They stay distinct."""
     cleaned = {name: without_secrets(name) for name in sorted(names)}
@@ -109,6 +108,13 @@ def public_names(names: Iterable[str], paths: bool = False) -> dict[str, str]:
             seen[text] += 1
             cleaned[name] = f"{text} ({seen[text]})"
     return cleaned
+
+
+def _secret_assignments(text: str) -> Iterator[re.Match[str]]:
+    for match in _ASSIGNMENT.finditer(text):
+        assigned = not match["blank"] or match["key"].startswith("--")
+        if assigned and is_secret(match["key"], match["value"].strip("'\"")):
+            yield match
 
 
 def _ending(path: str, parts: int) -> str:

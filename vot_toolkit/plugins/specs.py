@@ -151,8 +151,9 @@ class Spec:
 
     @property
     def secrets(self) -> list[str]:
-        """The passwords and tokens among its parameters and variables."""
-        return list(secrets_in([self.params, self.program.variables() if self.is_program else {}]))
+        """The passwords and tokens among its parameters, and in a program's command and variables."""
+        program = [self.origin, self.program.variables()] if self.is_program else []
+        return list(secrets_in([self.params, *program]))
 
     @cached_property
     def pickled(self) -> bytes | None:
