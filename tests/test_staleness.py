@@ -361,4 +361,5 @@ def test_results_of_format_1_are_scored_as_before_and_redone_unless_kept(tmp_pat
         arguments = ["--dataset", "data", "--results", "results", "--tracker", "static", "--no-report"]
         done = vot_run("evaluate", *arguments, "--keep", cwd=tmp_path)
         assert "nothing to do, 1 kept as they are (vot-run 0.1.0" in done.stderr
-    assert "1 run to do, 1 moved aside (vot-run 0.1.0" in vot_run("evaluate", *arguments, cwd=tmp_path).stderr
+    said = vot_run("evaluate", *arguments, cwd=tmp_path).stderr
+    assert "1 run to do, 1 moved aside (vot-run 0.1.0" in said and "come back" not in said

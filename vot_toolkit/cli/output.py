@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..analysis import Comparison, Study
 
-_MESSAGES = ("notes", "problems")
-
 
 def conclude(
     scored: "Comparison | list[Comparison] | Study",
@@ -33,22 +31,24 @@ def conclude(
             print_scores(shown, style)
         for page in (part.report for part in parts if part.report):
             print(f"Report: {page}", flush=True)
-    notes, problems = ([text for part in parts for text in getattr(part, kind)] for kind in _MESSAGES)
+    notes = [note for part in parts for note in part.notes]
+    problems = [problem for part in parts for problem in part.problems]
     if conventions and isinstance(scored, list):
-        notes, problems = (_with_conventions(scored, kind) for kind in _MESSAGES)
+        notes = _with_conventions({one.convention: one.notes for one in scored})
+        problems = _with_conventions({one.convention: one.problems for one in scored})
     for note in dict.fromkeys(notes):
         print(f"Note: {note}", file=sys.stderr)
     return print_problems(problems)
 
 
-def _with_conventions(comparisons: "list[Comparison]", kind: str) -> list[str]:
-    """The notes or the problems. One that holds only under some of the conventions names them."""
-    holders: dict[str, dict[str, None]] = {}
-    for one in comparisons:
-        for text in getattr(one, kind):
-            holders.setdefault(text, {})[one.convention] = None
+def _with_conventions(messages: dict[str, list[str]]) -> list[str]:
+    """All the conventions' messages. One that holds only under some of the conventions names them."""
+    holders: dict[str, list[str]] = {}
+    for convention, texts in messages.items():
+        for text in dict.fromkeys(texts):
+            holders.setdefault(text, []).append(convention)
     return [
-        text if len(names) == len(comparisons) else f"{text} (Under {', '.join(names)}.)"
+        text if len(names) == len(messages) else f"{text} (Under {', '.join(names)}.)"
         for text, names in holders.items()
     ]
 

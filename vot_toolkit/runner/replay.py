@@ -46,11 +46,8 @@ class Replays:
     """The replays of one tracker. Each is made once, however many stored runs it is compared with."""
 
     def __init__(self, pool: Pool, fingerprints: Fingerprints, short: bool) -> None:
-        self._pool, self._fingerprints, self._most = (
-            pool,
-            fingerprints,
-            SHORT_FRAMES if short else MOST_FRAMES,
-        )
+        self._pool, self._fingerprints = pool, fingerprints
+        self._most = SHORT_FRAMES if short else MOST_FRAMES
         self.outcomes: dict[tuple[str, int, int], Outcome] = {}
 
     def compare(self, job: Job, sequence: str, slot: Slot, record: Record, known: set[str] | None) -> Finding:

@@ -137,7 +137,8 @@ def _apply(surveys: list[Survey], store: Store, progress: Progress) -> None:
     for survey in surveys:
         survey.apply()
     if moved:
-        back = ", and come back if the change is undone" if any(run.can_return for run in moved) else ""
+        which = "and" if all(run.can_return for run in moved) else "and some of them"
+        back = f", {which} come back if the change is undone" if any(run.can_return for run in moved) else ""
         files = (
             os.path.join(folder, name) for folder, _, names in os.walk(store.superseded) for name in names
         )
