@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import cv2
+import numpy as np
 import psutil
 import pytest
 from support import BOX, score_json, trajectories, vot_run, write_rows, write_sequence, write_tracker
@@ -309,6 +311,48 @@ def test_light_trackers_take_turns_on_frames_that_are_decoded_once(tmp_path, mon
     _, alone, decodings = run("one", 1, "shift=1", "shift=0", "shift=2", "shift=0", "shift=3")
     assert decodings == 5 and in_turn.items() < alone.items()
     assert run("heavy", 2, "megabytes=260", "megabytes=261")[2] == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists the locks on files")
+def test_trackers_that_lock_the_same_file_do_not_wait_for_a_paused_one(tmp_path, evaluate):
+    source = """
+        import fcntl
+        class T:
+            def init(self, image, box): fcntl.flock(vars(self).setdefault("lock", open("lock", "w")), 2)
+            def update(self, image): return 20, 20, 20, 20
+        """
+    for name in "de":
+        write_sequence(tmp_path / "data" / name, 140)
+    tracker = write_tracker(tmp_path / "t.py", source)
+    options = "--workers 2 --frame-memory 0 --startup-timeout 10"
+    evaluate(f"{tracker},label=x", f"{tracker},label=y", options=options)
+    assert len(trajectories(tmp_path / "results")) == 10
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it looks at the file of frames through /proc")
+def test_frames_of_changing_size_do_not_pile_up_in_memory(tmp_path, evaluate):
+    source = """
+        class T:
+            def init(self, image, box): pass
+            def update(self, image):
+                ranges = [line.split()[0] for line in open("/proc/self/maps") if "memfd:frames" in line]
+                start, end = (int(address, 16) for address in ranges[0].split("-"))
+                assert end - start < 150e6 and image.shape[1] - 1000 == image[-1, -1, 0]
+                return 20, 20, 20, 20
+        """
+    folder = write_sequence(tmp_path / "data/d", 100) / "color"
+    for index, path in enumerate(sorted(folder.iterdir())):
+        cv2.imwrite(str(path), np.full((600, 1000 + index, 3), index, np.uint8))
+    evaluate(write_tracker(tmp_path / "t.py", source), options="--sequences d --frame-memory 0")
+
+
+def test_a_password_within_an_address_stays_out_of_the_log(tmp_path, evaluate):
+    tracker = write_tracker(
+        tmp_path / "t.py", STEADY.replace("self.shift = shift", "self.shift = 0; print(shift)")
+    )
+    evaluate(f"{tracker},shift=https://ann:swordfish@host.example/w?token=abcd", options="--sequences a")
+    log = (tmp_path / "results/T/baseline/a/a_001.log").read_text("utf-8")
+    assert log == "https://…@host.example/w?token=…\n"
 
 
 def test_secrets_stay_off_the_terminal_and_out_of_the_results_but_a_new_one_is_noticed(tmp_path, evaluate):

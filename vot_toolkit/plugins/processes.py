@@ -110,6 +110,12 @@ class Process:
         except psutil.Error:
             return math.inf
 
+    @property
+    def holds_lock(self) -> bool:
+        """Whether it has locked a file. Only Linux tells."""
+        locks = Path("/proc/locks")
+        return locks.exists() and str(self.pid) in locks.read_text().split()
+
     def kill(self, search: bool = True) -> None:
         if pid := self.pid:
             guard.kill_tree(pid, search)

@@ -83,8 +83,9 @@ class FrameStore:
     def put(self, image: np.ndarray, key: object, slot: object) -> Place:
         """Keep an image under `key` if the file stays within `limit`, or else put it over the slot's last."""
         keep = self._end + image.nbytes <= self.limit
-        offset = self._end if keep else self._slots.setdefault((slot, image.nbytes), self._end)
-        self._end = max(self._end, offset + image.nbytes)
+        room = image.nbytes if keep else 1 << image.nbytes.bit_length()  # frames may differ in size
+        offset = self._end if keep else self._slots.setdefault((slot, room), self._end)
+        self._end = max(self._end, offset + room)
         if self._end > self._size:  # by much, since each reader then has to map the file anew
             self._size = self._file.seek(2 * self._end) + self._file.write(b"\0")
         self._file.seek(offset)

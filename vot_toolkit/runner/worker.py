@@ -201,8 +201,7 @@ class Worker:
         loop = Loop(settings, Session(instance, video, frames, start_box, self._announce))
         for stop in range(frames.chunk_length, len(frames.order), frames.chunk_length):
             loop.advance(stop)
-            quick = stop == frames.chunk_length and 0 < loop.tracks[0].seconds < _LIGHT_SECONDS * stop
-            yield quick and not job.tracker.is_program and instance.process.memory < _LIGHT_BYTES
+            yield stop == frames.chunk_length and _is_light(job, instance, loop.tracks[0].seconds / stop)
             self._process, self._timeout = instance.process, timeout
         loop.advance(len(frames.order))
         for track in loop.tracks:
@@ -258,3 +257,10 @@ class Worker:
                     )
                 if process.stopped or process.dead:
                     process.kill()
+
+
+def _is_light(job: Job, instance: Instance, frame_seconds: float) -> bool:
+    """One that has locked a file is not, since the next tracker might wait for it while it is paused."""
+    if job.tracker.is_program or not 0 < frame_seconds < _LIGHT_SECONDS:
+        return False
+    return instance.process.memory < _LIGHT_BYTES and not instance.process.holds_lock
