@@ -9,6 +9,8 @@ from vot_toolkit import Box, InputError, box_overlap, evaluate, load_plugin
 from vot_trackers.cnn import CnnTracker
 from vot_trackers.cnn.memory import SLOTS, START_SHARE, Memory
 from vot_trackers.cnn.size import SizeFilter
+from vot_trackers.dino import REPOSITORY, load_dino
+from vot_trackers.resnet import normalise
 
 
 @pytest.fixture(autouse=True)
@@ -85,16 +87,43 @@ def test_a_thin_target_that_turns_and_darts_keeps_its_whole_box():
     assert overlaps.min() > 0.3 and overlaps[-5:].min() > 0.6
 
 
-@pytest.mark.parametrize("drift", [0.75, 1.3])
-def test_a_drifted_size_returns_to_the_start_boxs_fit(drift):
-    box, tracker = (120, 90, 48, 48), CnnTracker()
+@pytest.mark.parametrize("drift", [0.7, 1.4])
+def test_a_drifted_size_returns_to_the_targets_extent(drift):
+    box, tracker = (120, 90, 48, 48), CnnTracker(extent_period=2)
     (image,) = film([box])
     tracker.init(image, Box(*box))
     tracker.size = tracker.size * drift
     # New filters learn the wrong box as the right one, as slow drift would have taught them.
     tracker.sizes.filters = [SizeFilter((1, 1), reach=7, gain=1), SizeFilter((1, -1), reach=5, gain=0.3)]
     boxes = [tracker.update(image)[0] for _ in range(40)]
-    assert box_overlap(boxes[0], box) < 0.65 and box_overlap(boxes[-1], box) > 0.85
+    assert box_overlap(boxes[0], box) < 0.55 and box_overlap(boxes[-1], box) > 0.85
+
+
+def test_a_target_that_is_half_covered_gets_its_whole_box_back():
+    box, cover = (120, 80, 64, 64), texture(5, 80, 80, grain=3) // 2
+    images = list(film([box] * 60))
+    for time, image in enumerate(images):
+        top = round(np.interp(time, [8, 18, 34, 44], [155, 112, 112, 155]))
+        image[top : top + 80, 112:192] = cover
+    overlaps = box_overlap(track(images, box)[0], box)
+    assert overlaps.min() > 0.6 and overlaps[-1] > 0.85
+
+
+def test_the_dinov2_layers_are_those_of_transformers():
+    model = pytest.importorskip("transformers").Dinov2Model.from_pretrained(REPOSITORY)
+    image = normalise(texture(2, 112, 168))
+    with torch.inference_mode():
+        theirs = model(image, output_hidden_states=True).hidden_states[5][0, 1:]
+        ours = load_dino(5, REPOSITORY, "weights")(image)
+    assert ours.shape == (12, 8, 384)
+    assert torch.allclose(
+        ours.flatten(0, 1), torch.nn.functional.layer_norm(theirs, (384,), eps=1e-6), atol=2e-3
+    )
+
+
+def test_other_weights_than_dinov2s_are_refused():
+    with pytest.raises(InputError, match="does not hold DINOv2 weights"):
+        CnnTracker(extent_weights="timm/resnet18.tv_in1k")
 
 
 def test_confidence_falls_when_the_target_leaves_the_image():
@@ -116,14 +145,27 @@ def test_a_restart_forgets_everything_and_runs_repeat_exactly():
     assert used.deterministic and (again == fresh).all()
 
 
-@pytest.mark.parametrize("params", ["stages=1", "stages=[2,4],search_size=160", "update_rate=0"])
+@pytest.mark.parametrize(
+    "params",
+    ["stages=1", "stages=[2,4],search_size=160", "update_rate=0", "extent_period=0,extent_weights=none.pt"],
+)
 def test_the_ablations_track(params):
     truth = [(60 + 5 * t, 80, 40, 40) for t in range(8)]
     assert box_overlap(track(film(truth), truth[0], load_plugin(f"cnn,{params}"))[0], truth[1:]).min() > 0.6
 
 
 @pytest.mark.parametrize(
-    "params", ["stages=[5]", "stages=[]", "search_size=150", "update_rate=2", "backbone=vgg", "device=abacus"]
+    "params",
+    [
+        "stages=[5]",
+        "stages=[]",
+        "search_size=150",
+        "update_rate=2",
+        "backbone=vgg",
+        "device=abacus",
+        "extent_period=-1",
+        "extent_weights=none.pt",
+    ],
 )
 def test_bad_parameters_are_named(params):
     with pytest.raises(InputError, match=params.partition("=")[0]):

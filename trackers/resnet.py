@@ -1,17 +1,15 @@
 """A compact ResNet for inference: pretrained, batch norm folded, and cut after the last stage in use."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from torch import Tensor, nn
 
 from vot_toolkit import InputError, UsageError
 
-from .weights import read_tensors
+from .weights import read_weights
 
 
 class Architecture(NamedTuple):
@@ -26,8 +24,6 @@ ARCHITECTURES = {
     "resnet18": Architecture((2, 2, 2, 2), False, "timm/resnet18.tv_in1k"),
     "resnet50": Architecture((3, 4, 6, 3), True, "timm/resnet50.a1_in1k"),
 }
-FILE_SUFFIXES = (".safetensors", ".pth", ".pt", ".bin")
-HUB_FILE = "model.safetensors"
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
 BATCH_NORM_EPSILON = 1e-5
@@ -120,7 +116,7 @@ def load_resnet(backbone: str = "resnet18", stages: int = 3, weights: str | None
         raise InputError(f"A ResNet has stages 1 to 4, not {stages!r}.")
     architecture = ARCHITECTURES[backbone]
     source = str(weights or architecture.repository)
-    state = _read(Path(source).expanduser() if source.endswith(FILE_SUFFIXES) else _download(source))
+    state = read_weights(source, "weights")
     mismatch = f"{source} does not hold {backbone} weights with torchvision's or timm's key names"
     if ("layer1.0.conv3.weight" in state) != architecture.bottleneck or (
         f"layer3.{architecture.depths[2]}.conv1.weight" in state
@@ -130,24 +126,3 @@ def load_resnet(backbone: str = "resnet18", stages: int = 3, weights: str | None
         return ResNet(state, architecture, stages).eval().requires_grad_(False)
     except KeyError as error:
         raise InputError(f"{mismatch}: it lacks {error}.") from error
-
-
-def _download(repository: str) -> Path:
-    """The repository's checkpoint in the hub's local cache, fetched only if it is not there yet."""
-    try:
-        cached = try_to_load_from_cache(repository, HUB_FILE)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, HUB_FILE))
-    except Exception as error:  # The hub client's errors have no common base, and vary with its HTTP library.
-        raise InputError(
-            f"Cannot get the ResNet weights {repository} from the Hugging Face hub ({type(error).__name__}). "
-            f"Connect to the internet once, or copy that repository's {HUB_FILE} to this machine and pass "
-            f"weights=PATH (a {', '.join(FILE_SUFFIXES)} file)."
-        ) from error
-
-
-def _read(path: Path) -> dict[str, Tensor]:
-    if not path.is_file():
-        raise InputError(
-            f"The weights file {path} does not exist. Leave out weights= to download the default."
-        )
-    return read_tensors(path)

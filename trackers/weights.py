@@ -5,17 +5,43 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors.torch import load_file
 from torch import Tensor
 
 from vot_toolkit import InputError
 
+FILE_SUFFIXES = (".safetensors", ".pth", ".pt", ".bin")
+HUB_FILE = "model.safetensors"
 SAFE_TORCH = "2.10"
 """Before this version, a crafted file can run code even under `weights_only=True` (GHSA-63cw-57p8-fm3p)."""
 ONLY_SAFETENSORS = (
     f"Before torch {SAFE_TORCH}, a pickled checkpoint can run code as it loads (CVE-2026-24747), so only "
     f"safetensors files are read. Supply one, or upgrade: pip install 'torch>={SAFE_TORCH}'"
 )
+
+
+def read_weights(source: str, parameter: str) -> dict[str, Tensor]:
+    """The tensors of a file or a Hugging Face repository. Messages name the `parameter` that chooses it."""
+    path = Path(source).expanduser() if source.endswith(FILE_SUFFIXES) else _download(source, parameter)
+    if not path.is_file():
+        raise InputError(
+            f"The weights file {path} does not exist. Leave out {parameter}= to download the default."
+        )
+    return read_tensors(path)
+
+
+def _download(repository: str, parameter: str) -> Path:
+    """The repository's checkpoint in the hub's local cache, fetched only if it is not there yet."""
+    try:
+        cached = try_to_load_from_cache(repository, HUB_FILE)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, HUB_FILE))
+    except Exception as error:  # The hub client's errors have no common base, and vary with its HTTP library.
+        raise InputError(
+            f"Cannot get the weights {repository} from the Hugging Face hub ({type(error).__name__}). "
+            f"Connect to the internet once, or copy that repository's {HUB_FILE} to this machine and pass "
+            f"{parameter}=PATH (a {', '.join(FILE_SUFFIXES)} file)."
+        ) from error
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:

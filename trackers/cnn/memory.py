@@ -12,6 +12,10 @@ class Memory:
         self.fixed, self.slots = start_views, start_views + SLOTS
         self.weights = np.append(2.0, np.ones(start_views - 1)) / (start_views + 1)
 
+    def forget(self) -> None:
+        """Keep only the start frame's views."""
+        self.weights = self.weights[: self.fixed] / self.weights[: self.fixed].sum()
+
     def admit(self, rate: float) -> int:
         """The slot for a new sample, which gets the weight `rate`. When all are full, the lightest goes."""
         if len(self.weights) < self.slots:

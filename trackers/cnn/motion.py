@@ -17,6 +17,11 @@ class Motion:
         self.centre, self.velocity = centre, np.zeros(2)
         self.jitter, self.sightings = 0.3, 0
 
+    @property
+    def steadiness(self) -> float:
+        """1 for a target that keeps to its path, and 0 for one that does not."""
+        return float(np.clip((0.25 - self.jitter) / 0.15, 0, 1))
+
     def predict(self, limits: np.ndarray) -> np.ndarray:
         return np.clip(self.centre + self.velocity, 0, limits)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from .views import Place
+from .views import Place, region_box
 
 FAINT, CLEAR = 0.9, 1.0
 """Contrasts. An outline is ignored below the first, and fully trusted from the second."""
@@ -13,8 +13,6 @@ AREA_SPREAD = 0.3
 """How far the logarithm of the area may stray. Beyond that, the target is covered or touches a look-alike."""
 REACH = 1.5
 """The spread of the distance at which the outline is looked for, in target sizes."""
-SIDES = 3.7
-"""A box's side in standard deviations of its shape: between a rectangle's √12 and an ellipse's 4."""
 
 
 class Outline(NamedTuple):
@@ -23,17 +21,14 @@ class Outline(NamedTuple):
     place: Place
     belief: float
 
-    def share(self, found: Place, quality: float, likeness: float) -> float:
+    def share(self, found: Place, quality: float) -> float:
         """How far to move to it from the box that the filters found, from 0 to 1.
 
-        Theirs is the finer box. It yields only if it is weakly seen or has slid off the outline, and
-        never while the target is well seen and has a high `likeness` to its start.
+        Theirs is the finer box. It yields only if it is weakly seen or has slid off the outline.
         """
         if not self.belief:
             return 0.0
-        doubt = (0.7 - min(self.place.overlap(found), quality)) / 0.3
-        change = (0.8 - min(likeness, quality)) / 0.4
-        return self.belief * float(np.clip(min(doubt, change), 0, 1))
+        return self.belief * float(np.clip((0.7 - min(self.place.overlap(found), quality)) / 0.3, 0, 1))
 
 
 class Silhouette:
@@ -62,7 +57,7 @@ class Silhouette:
         distances = np.hypot(*(centres[regions] - expected.centre).T) / np.sqrt(expected.size.prod())
         best = ((0.2 + alike) * _bell(2 * distances / REACH)).argmax()
         mask = (labels == regions[best]).view(np.uint8)
-        place, contrast = Place(centres[regions[best]], _size(mask)), _contrast(view, likelihood, mask)
+        place, contrast = region_box(mask), _contrast(view, likelihood, mask)
         # A first or a suddenly different area is taken for the target's only if the box bears it out.
         confirmed = place.overlap(expected) > 0.55
         if self.log_area is None:
@@ -89,14 +84,6 @@ def _contrast(view: np.ndarray, likelihood: np.ndarray, mask: np.ndarray) -> flo
     gap, noise = inner.mean(1) - outer.mean(1), 25 * np.eye(3)
     separation = np.sqrt(gap @ np.linalg.solve(np.cov(inner, ddof=0) + np.cov(outer, ddof=0) + noise, gap))
     return cv2.mean(likelihood, mask)[0] - cv2.mean(likelihood, band)[0] + separation / 10
-
-
-def _size(mask: np.ndarray) -> np.ndarray:
-    """A region's (w, h) from its moments. A slanted one gets a box between its own area and its bounds."""
-    moments = cv2.moments(mask, binaryImage=True)
-    variances = np.array([moments["mu20"], moments["mu02"]]) / moments["m00"] + 1 / 12
-    slant = (moments["mu11"] / moments["m00"]) ** 2 / variances.prod()
-    return SIDES * np.sqrt(variances) * (1 - slant) ** 0.125
 
 
 def _bell(deviations: np.ndarray) -> np.ndarray:

@@ -1,17 +1,14 @@
-"""How large the target is: correlation filters over scale and aspect ratio, checked against its start."""
+"""How large the target is: correlation filters over scale and aspect ratio."""
 
-import cv2
 import numpy as np
-import torch
 from torch import Tensor
 
 from .location import LocationFilter
 from .pooling import pool
-from .reference import StartReference
 from .views import Place
 
-COMPONENTS = (32, 48, 64, 64)
-"""The principal components that describe a box, for each stage in use from the finest."""
+COMPONENTS = 32
+"""The principal components that describe a box."""
 BINS = 10
 STEP = 1.05
 """The factor from one of a filter's sizes to the next."""
@@ -21,33 +18,19 @@ _FINE = 16
 
 
 class SizeModel:
-    """Two filters follow the size from frame to frame, and the reference measures their drift.
+    """Two filters follow the size from frame to frame: one the scale, and one the aspect ratio.
 
-    `cells` are each stage's (S, S, C) features of a view, and `likelihood` is that of its pixels' colours.
+    `cells` are the finest stage's (S, S, C) features of a view.
     """
 
-    def __init__(
-        self, stages: list[LocationFilter], cells: list[Tensor], likelihood: np.ndarray, place: Place
-    ) -> None:
-        self.axes = [stage.axes[:, -count:] for stage, count in zip(stages, COMPONENTS)]
-        self.stride, self.frames = stages[0].stride, 0
+    def __init__(self, stage: LocationFilter, cells: Tensor, place: Place) -> None:
+        self.axes, self.stride = stage.axes[:, -COMPONENTS:], stage.stride
         self.filters = [SizeFilter((1, 1), reach=7, gain=1), SizeFilter((1, -1), reach=5, gain=0.3)]
-        maps = [own @ axes for own, axes in zip(cells, self.axes)]
-        self._follow(maps[0], likelihood, place, rate=1)
-        self.reference = StartReference(maps, [stage.stride for stage in stages], place)
+        self.fit(cells, place, rate=1)
 
-    def fit(self, cells: list[Tensor], likelihood: np.ndarray, place: Place, rate: float) -> Place:
-        """The place with its new size, before the reference's correction. The filters learn at this rate."""
-        finest = cells[0] @ self.axes[0]
-        place = self._follow(finest, likelihood, place, rate)
-        self.frames += 1
-        if self.frames % 2:  # Drift is slow.
-            self.reference.compare([finest, *map(torch.matmul, cells[1:], self.axes[1:])], place)
-        return place
-
-    def _follow(self, finest: Tensor, likelihood: np.ndarray, place: Place, rate: float) -> Place:
-        colours = torch.from_numpy(cv2.blur(likelihood, (5, 5))[:: self.stride, :: self.stride, None])
-        cells = torch.cat([finest, 4 * colours], 2)
+    def fit(self, cells: Tensor, place: Place, rate: float) -> Place:
+        """The place with its new size. The filters learn at this rate."""
+        cells = cells @ self.axes
         centre, size = place.centre / self.stride, place.size / self.stride
         factors = [one.follow(cells, centre, size, rate) for one in self.filters]
         return Place(place.centre, place.size * np.prod(factors, axis=0))

@@ -11,10 +11,13 @@ from torch import Tensor
 from vot_toolkit import Box, UsageError
 
 from ..devices import choose_device
+from ..dino import REPOSITORY, load_dino
 from ..limits import check_numbers
 from ..patches import crop, vertex
 from ..resnet import ResNet, load_resnet, normalise
 from .colour import ColourModel, colour_bins
+from .drift import Drift
+from .extent import DEPTH, Extent
 from .location import LocationFilter, balance
 from .memory import Memory
 from .motion import Motion
@@ -32,6 +35,11 @@ RIVAL = 0.6
 """A second peak of this share of the target's is a look-alike, and is learned at once."""
 STRETCH = 1.25
 """The most by which an axis of the search region is stretched to follow a change of the target's shape."""
+GAIN, LEAK, RESEAT, QP, CAU = 0.6, 0.05, 0.7, 2, 0.15
+SURE = 0.85
+"""From this share of the usual peak, the target is in full view."""
+DRIFTED = 0.7
+"""Once the filters' box overlaps the corrected one by less than this, they start afresh from that."""
 MIN_SIDE = 8.0
 """Pixels. A smaller target is followed together with its surroundings."""
 
@@ -51,7 +59,8 @@ class CnnTracker:
     """Correlation filters learned online on pretrained ResNet features.
 
     Each of the `stages` gets a filter. The search region is resampled to `search_size` pixels, and a new
-    sample takes the share `update_rate` of the memory. `weights` is a file or a Hugging Face repository.
+    sample takes the share `update_rate` of the memory. Every `extent_period` frames, DINOv2 finds the
+    target's mask and corrects the box; 0 does without. Both weights are files or Hugging Face repositories.
     """
 
     reusable = True
@@ -60,21 +69,27 @@ class CnnTracker:
         self,
         backbone: str = "resnet18",
         stages: int | Sequence[int] = (1, 2, 3),
-        search_size: int = 144,
+        search_size: int = 128,
         update_rate: float = 0.04,
         weights: str | None = None,
         device: str = "auto",
+        extent_period: int = 8,
+        extent_weights: str = REPOSITORY,
     ) -> None:
         listed: list[Any] = list(stages) if isinstance(stages, list | tuple) else [stages]
         if not listed or not all(type(stage) is int and stage in STAGES for stage in listed):
             raise UsageError(f"stages must be some of 1, 2, 3 and 4, such as [1,2,3], not {stages!r}.")
         self.stages: list[int] = sorted(set(listed))
         check_numbers(96, 1024, whole=True, search_size=search_size)
+        check_numbers(0, 1000, whole=True, extent_period=extent_period)
         check_numbers(0, 0.5, update_rate=update_rate)
         if search_size % (stride := 2 ** (self.stages[-1] + 1)):
             raise UsageError(f"search_size must be a multiple of {stride}, the stride of the last stage.")
         self.side, self.rate, self.device = search_size, update_rate, choose_device(str(device))
         self.network = _network(str(backbone), self.stages[-1], weights and str(weights), self.device)
+        self.period = extent_period
+        if extent_period:
+            self.dino = load_dino(DEPTH, str(extent_weights), "extent_weights").to(self.device)
         self.deterministic = self.device.type == "cpu"
 
     @torch.inference_mode()
@@ -100,28 +115,34 @@ class CnnTracker:
             one.fit(self.memory.weights, steps=20)
             self.filters.append(one)
         self.colours, self.silhouette = ColourModel(bins, place), Silhouette()
-        likelihood = self.colours.likelihood.take(bins)
-        self.silhouette.find(views[0], likelihood, place, step)
-        self.sizes = SizeModel(self.filters, [own[0] for own in cells], likelihood, place)
+        self.silhouette.find(views[0], self.colours.likelihood.take(bins), place, step)
+        self.sizes = SizeModel(self.filters[0], cells[0][0], place)
+        self.drift = Drift(Extent(self.dino, image, self._box()) if self.period else None)
+        self.unmeasured = 0
 
     @torch.inference_mode()
     def update(self, image: np.ndarray) -> tuple[Box, float]:
         """The box, and the response there as a confidence from 0 to 1."""
         limits, step = np.array(image.shape[1::-1]), self._step()
-        predicted = Place(np.full(2, (self.side - 1) / 2), self.size / step)
+        predicted = self._middle(step)
         search = self._search(crop(image, self.motion.predict(limits), step, self.side), predicted.size)
         position, peak = self._peak(search.response)
-        self.usual_peak = self.usual_peak or max(peak, 0.3)
-        quality = peak / self.usual_peak
-        self.usual_peak += (max(peak, 0.15) - self.usual_peak) * (0.01 if quality < DOUBTFUL else 0.05)
+        quality = self._judge(peak)
+        # A steady target that fades is probably being covered, while an erratic one is changing its look.
+        trust = 1 - self.motion.steadiness * np.clip((SURE - quality) / (SURE - DOUBTFUL), 0, 1)
 
         place, expected = Place(position, predicted.size), predicted
         if quality >= DOUBTFUL:
-            place = expected = self.sizes.fit(search.cells, search.likelihood, place, self._rate(0.6))
+            fitted = self.sizes.fit(search.cells[0], place, self._rate(0.6) * trust)
+            place = expected = place.towards(fitted, trust**2)
         outline = self.silhouette.find(search.view, search.likelihood, expected, step)
-        if share := outline.share(place, quality, self.sizes.reference.likeness):
-            place, quality = place.towards(outline.place, share), max(quality, share)
-            self.sizes.reference.correction *= 1 - share
+        if share := outline.share(place, quality):
+            place, quality, trust = (
+                place.towards(outline.place, share),
+                max(quality, share),
+                max(trust, share),
+            )
+            self.drift.offset *= 1 - share
 
         self.doubts = self.doubts + 1 if quality < DOUBTFUL else 0
         if quality < LOST:
@@ -129,11 +150,49 @@ class CnnTracker:
         else:
             error = place.centre - predicted.centre
             self.motion.correct(error * step, np.hypot(*error) * SEARCH_AREA / self.side, quality, limits)
+        self.unmeasured += 1
         if not self.doubts:
             self.size = np.clip(place.size * step, MIN_SIDE / 2, np.maximum(self.size, limits))
-            self._learn(search, place, peak)
-        size = self.size * self.shown * np.exp(self.sizes.reference.correction)
-        return Box(*(self.motion.centre - size / 2).tolist(), *size.tolist()), min(peak, 1.0)
+            self._learn(search, place, peak, trust**2)
+            if self.unmeasured >= self.period:
+                self._check_extent(image, quality)
+        centre, size = self._box().moved(self.drift.offset)
+        size *= self.shown
+        return Box(*(centre - size / 2).tolist(), *size.tolist()), min(peak, 1.0)
+
+    def _box(self) -> Place:
+        """The filters' box in the image."""
+        return Place(self.motion.centre, self.size)
+
+    def _middle(self, step: np.ndarray) -> Place:
+        """The filters' box in a search region about it."""
+        return Place(np.full(2, (self.side - 1) / 2), self.size / step)
+
+    def _judge(self, peak: float) -> float:
+        """The quality of a sighting: its peak as a share of the usual one, which poor peaks lower slowly."""
+        self.usual_peak = self.usual_peak or max(peak, 0.3)
+        quality = peak / self.usual_peak
+        rate = 0.01 if quality < DOUBTFUL else 0.02 if quality < SURE else 0.05
+        self.usual_peak += rate * (max(peak, 0.15) - self.usual_peak)
+        return quality
+
+    def _check_extent(self, image: np.ndarray, quality: float) -> None:
+        """Filters that have drifted far forget all but the start frame, and learn the corrected box."""
+        self.unmeasured = 0
+        self.drift.measure(image, self._box(), quality)
+        if self._box().overlap(corrected := self._box().moved(self.drift.offset)) >= DRIFTED:
+            return
+        self.motion.centre, self.size = corrected.centre, np.maximum(corrected.size, MIN_SIDE / 2)
+        self.drift.offset, self.lessons, step = np.zeros(4), 0, self._step()
+        place = self._middle(step)
+        search = self._search(crop(image, corrected.centre, step, self.side), place.size)
+        self.sizes = SizeModel(self.filters[0], search.cells[0], place)
+        if self.rate:
+            self.memory.forget()
+            slot = self.memory.admit(0.5)
+            for one, sample in zip(self.filters, search.samples):
+                one.remember(slot, sample, place.centre)
+                one.fit(self.memory.weights, steps=6)
 
     def _step(self) -> np.ndarray:
         """(x, y) image pixels to a pixel of the search region."""
@@ -168,16 +227,16 @@ class CnnTracker:
         offset = np.clip([vertex(*around[1]), vertex(*around[:, 1])], -0.5, 0.5)
         return pixel + offset, float(response[y, x])
 
-    def _learn(self, search: Search, place: Place, peak: float) -> None:
+    def _learn(self, search: Search, place: Place, peak: float, weight: float) -> None:
         self.lessons += 1
         if not self.rate:
             return
-        self.colours.learn(search.bins, place, self.rate)
+        self.colours.learn(search.bins, place, self.rate * weight)
         elsewhere = search.response.copy()
         elsewhere[Place(place.centre, 1.6 * place.size).window] = 0
         rivalled = elsewhere.max() > RIVAL * peak
         if rivalled or self.lessons % 2 == 0 or self.lessons < 6:
-            slot = self.memory.admit(self._rate(1))
+            slot = self.memory.admit(self._rate(1) * weight)
             for one, sample in zip(self.filters, search.samples):
                 one.remember(slot, sample, place.centre)
         if self.lessons % 5 == 0 or (rivalled and self.lessons % 2):

@@ -9,6 +9,8 @@ from vot_toolkit import box_overlap
 
 from ..patches import crop, rotation
 
+SIDES = 3.7
+"""A box's side in standard deviations of its shape: between a rectangle's √12 and an ellipse's 4."""
 _VIEWS = [
     # shift in pixels, degrees, mirror, blur
     ((0, 0), 0, 1, 0),
@@ -35,10 +37,28 @@ class Place(NamedTuple):
     def overlap(self, other: "Place") -> float:
         return float(box_overlap(*([*(one.centre - one.size / 2), *one.size] for one in (self, other))))
 
+    def offset_from(self, other: "Place") -> np.ndarray:
+        """Its (x, y) shift from another box, in that box's sides, and the logarithms of its growth."""
+        return np.append((self.centre - other.centre) / other.size, np.log(self.size / other.size))
+
+    def moved(self, offset: np.ndarray) -> "Place":
+        """The box that has this offset from it."""
+        return Place(self.centre + offset[:2] * self.size, self.size * np.exp(offset[2:]))
+
     def towards(self, other: "Place", share: float) -> "Place":
         """This share of the way to another. At the full share, a side at most doubles or halves."""
         growth = np.clip(other.size / self.size, 0.5, 2)
         return Place(self.centre + share * (other.centre - self.centre), self.size * growth**share)
+
+
+def region_box(mask: np.ndarray) -> Place:
+    """A region's box, from its moments. A slanted one gets a box between its own area and its bounds."""
+    moments = cv2.moments(mask, binaryImage=True)
+    x, y, across, down, mixed = (
+        moments[key] / moments["m00"] for key in ("m10", "m01", "mu20", "mu02", "mu11")
+    )
+    variances = np.array([across, down]) + 1 / 12
+    return Place(np.array([x, y]), SIDES * np.sqrt(variances) * (1 - mixed**2 / variances.prod()) ** 0.125)
 
 
 def start_views(
