@@ -61,7 +61,7 @@ def detectors(bench: Bench) -> None:
 
 
 def demo(bench: Bench) -> None:
-    """vot-run demo, with the ResNet's weights at hand."""
+    """vot-run demo, with cnn's weights at hand."""
     bench.race({"vot-run demo": [*VOT_RUN, "demo"]})
 
 

@@ -36,12 +36,16 @@ PARTS = {
     )
     for part in module.PARTS
 }
+ON_REQUEST = ("intervals", "searches", "trackers", "held_out", "ablation", "sam2", "detectors")
+"""These measure quality, not speed, and take over an hour together."""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"by default all: {', '.join(PARTS)}")
+    usual = [name for name in PARTS if name not in ON_REQUEST]
+    described = f"by default {', '.join(usual)}; on request {', '.join(ON_REQUEST)}"
+    parser.add_argument("parts", nargs="*", metavar="PART", help=described)
     parser.add_argument("--rounds", type=int, default=3, help="each time is the median of this many")
     peers = Path(__file__).with_name(".peers")
     parser.add_argument("--peers", type=Path, default=peers, help="where the peers' environments are built")
@@ -52,7 +56,7 @@ def main() -> None:
     for folder in ("vot_toolkit", "trackers"):
         compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
     print(f"vot-run {vot_toolkit.__version__}, Python {platform.python_version()}, {platform.platform()}")
-    for name in options.parts or PARTS:
+    for name in options.parts or usual:
         print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
         with tempfile.TemporaryDirectory() as scratch:
             PARTS[name](Bench(options.data.resolve(), Path(scratch), options.peers.resolve(), options.rounds))

@@ -38,7 +38,7 @@ STRETCH = 1.25
 GAIN, LEAK, RESEAT, QP, CAU = 0.6, 0.05, 0.7, 2, 0.15
 SURE = 0.85
 """From this share of the usual peak, the target is in full view."""
-DRIFTED = 0.7
+DRIFTED = 0.6
 """Once the filters' box overlaps the corrected one by less than this, they start afresh from that."""
 MIN_SIDE = 8.0
 """Pixels. A smaller target is followed together with its surroundings."""
@@ -128,20 +128,16 @@ class CnnTracker:
         search = self._search(crop(image, self.motion.predict(limits), step, self.side), predicted.size)
         position, peak = self._peak(search.response)
         quality = self._judge(peak)
-        # A steady target that fades is probably being covered, while an erratic one is changing its look.
-        trust = 1 - self.motion.steadiness * np.clip((SURE - quality) / (SURE - DOUBTFUL), 0, 1)
 
         place, expected = Place(position, predicted.size), predicted
         if quality >= DOUBTFUL:
+            # A steady target that fades is probably being covered, and keeps its size.
+            trust = 1 - self.motion.steadiness * max(SURE - quality, 0) / (SURE - DOUBTFUL)
             fitted = self.sizes.fit(search.cells[0], place, self._rate(0.6) * trust)
             place = expected = place.towards(fitted, trust**2)
         outline = self.silhouette.find(search.view, search.likelihood, expected, step)
         if share := outline.share(place, quality):
-            place, quality, trust = (
-                place.towards(outline.place, share),
-                max(quality, share),
-                max(trust, share),
-            )
+            place, quality = place.towards(outline.place, share), max(quality, share)
             self.drift.offset *= 1 - share
 
         self.doubts = self.doubts + 1 if quality < DOUBTFUL else 0
@@ -153,7 +149,7 @@ class CnnTracker:
         self.unmeasured += 1
         if not self.doubts:
             self.size = np.clip(place.size * step, MIN_SIDE / 2, np.maximum(self.size, limits))
-            self._learn(search, place, peak, trust**2)
+            self._learn(search, place, peak)
             if self.unmeasured >= self.period:
                 self._check_extent(image, quality)
         centre, size = self._box().moved(self.drift.offset)
@@ -169,11 +165,10 @@ class CnnTracker:
         return Place(np.full(2, (self.side - 1) / 2), self.size / step)
 
     def _judge(self, peak: float) -> float:
-        """The quality of a sighting: its peak as a share of the usual one, which poor peaks lower slowly."""
+        """The quality of a sighting: its peak as a share of the usual one."""
         self.usual_peak = self.usual_peak or max(peak, 0.3)
         quality = peak / self.usual_peak
-        rate = 0.01 if quality < DOUBTFUL else 0.02 if quality < SURE else 0.05
-        self.usual_peak += rate * (max(peak, 0.15) - self.usual_peak)
+        self.usual_peak += (max(peak, 0.15) - self.usual_peak) * (0.01 if quality < DOUBTFUL else 0.05)
         return quality
 
     def _check_extent(self, image: np.ndarray, quality: float) -> None:
@@ -227,16 +222,16 @@ class CnnTracker:
         offset = np.clip([vertex(*around[1]), vertex(*around[:, 1])], -0.5, 0.5)
         return pixel + offset, float(response[y, x])
 
-    def _learn(self, search: Search, place: Place, peak: float, weight: float) -> None:
+    def _learn(self, search: Search, place: Place, peak: float) -> None:
         self.lessons += 1
         if not self.rate:
             return
-        self.colours.learn(search.bins, place, self.rate * weight)
+        self.colours.learn(search.bins, place, self.rate)
         elsewhere = search.response.copy()
         elsewhere[Place(place.centre, 1.6 * place.size).window] = 0
         rivalled = elsewhere.max() > RIVAL * peak
         if rivalled or self.lessons % 2 == 0 or self.lessons < 6:
-            slot = self.memory.admit(self._rate(1) * weight)
+            slot = self.memory.admit(self._rate(1))
             for one, sample in zip(self.filters, search.samples):
                 one.remember(slot, sample, place.centre)
         if self.lessons % 5 == 0 or (rivalled and self.lessons % 2):
