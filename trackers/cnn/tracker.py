@@ -35,7 +35,6 @@ RIVAL = 0.6
 """A second peak of this share of the target's is a look-alike, and is learned at once."""
 STRETCH = 1.25
 """The most by which an axis of the search region is stretched to follow a change of the target's shape."""
-GAIN, LEAK, RESEAT, QP, CAU = 0.6, 0.05, 0.7, 2, 0.15
 SURE = 0.85
 """From this share of the usual peak, the target is in full view."""
 DRIFTED = 0.6
