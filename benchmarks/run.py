@@ -3,6 +3,8 @@
 import argparse
 import compileall
 import platform
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -52,14 +54,19 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := [name for name in options.parts if name not in PARTS]:
         parser.error(f"no such part: {', '.join(unknown)}")
+    if len(names := options.parts or usual) > 1:
+        # A command's peak memory reads no lower than its parent's, so each part gets a fresh process.
+        given = [f"--rounds={options.rounds}", f"--peers={options.peers}", options.data]
+        failed = [name for name in names if subprocess.call([sys.executable, __file__, *given, name])]
+        sys.exit(f"These parts failed: {', '.join(failed)}" if failed else 0)
     # As pip does for an installed package, and so for the peers.
     for folder in ("vot_toolkit", "trackers"):
         compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
-    print(f"vot-run {vot_toolkit.__version__}, Python {platform.python_version()}, {platform.platform()}")
-    for name in options.parts or usual:
-        print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
-        with tempfile.TemporaryDirectory() as scratch:
-            PARTS[name](Bench(options.data.resolve(), Path(scratch), options.peers.resolve(), options.rounds))
+    part = PARTS[names[0]]
+    print(f"\nvot-run {vot_toolkit.__version__}, Python {platform.python_version()}, {platform.platform()}")
+    print(f"{part.__name__}: {part.__doc__}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        part(Bench(options.data.resolve(), Path(scratch), options.peers.resolve(), options.rounds))
 
 
 if __name__ == "__main__":
