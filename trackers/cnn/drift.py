@@ -18,15 +18,13 @@ FADING = 0.05
 class Drift:
     """The filters learn from their own answers. This keeps the `offset` from their box to the true one."""
 
-    def __init__(self, extent: Extent | None) -> None:
-        self.extent, self.offset = extent, np.zeros(4)
+    def __init__(self) -> None:
+        self.offset = np.zeros(4)
 
-    def measure(self, image: np.ndarray, box: Place, quality: float) -> None:
+    def measure(self, extent: Extent, image: np.ndarray, box: Place, quality: float) -> None:
         """Move each edge towards the mask's; less so if the filters saw the target with poor `quality`."""
-        if self.extent is None:
-            return
         expected = box.moved(self.offset)
-        found, clarity = self.extent.measure(image, expected)
+        found, clarity = extent.measure(image, expected)
         gain = GAIN * np.clip((clarity - VAGUE) / (CLEAR - VAGUE), 0, 1) * min(quality, 1) ** 2
         shift, growth = np.split(found.offset_from(expected), 2)
         outwards = growth / 2 + [shift, -shift]

@@ -116,8 +116,9 @@ class CnnTracker:
         self.colours, self.silhouette = ColourModel(bins, place), Silhouette()
         self.silhouette.find(views[0], self.colours.likelihood.take(bins), place, step)
         self.sizes = SizeModel(self.filters[0], cells[0][0], place)
-        self.drift = Drift(Extent(self.dino, image, self._box()) if self.period else None)
-        self.unmeasured = 0
+        self.drift, self.unmeasured = Drift(), 0
+        if self.period:
+            self.extent = Extent(self.dino, image, self._box())
 
     @torch.inference_mode()
     def update(self, image: np.ndarray) -> tuple[Box, float]:
@@ -149,7 +150,7 @@ class CnnTracker:
         if not self.doubts:
             self.size = np.clip(place.size * step, MIN_SIDE / 2, np.maximum(self.size, limits))
             self._learn(search, place, peak)
-            if self.unmeasured >= self.period:
+            if self.period and self.unmeasured >= self.period:
                 self._check_extent(image, quality)
         centre, size = self._box().moved(self.drift.offset)
         size *= self.shown
@@ -173,11 +174,11 @@ class CnnTracker:
     def _check_extent(self, image: np.ndarray, quality: float) -> None:
         """Filters that have drifted far forget all but the start frame, and learn the corrected box."""
         self.unmeasured = 0
-        self.drift.measure(image, self._box(), quality)
+        self.drift.measure(self.extent, image, self._box(), quality)
         if self._box().overlap(corrected := self._box().moved(self.drift.offset)) >= DRIFTED:
             return
         self.motion.centre, self.size = corrected.centre, np.maximum(corrected.size, MIN_SIDE / 2)
-        self.drift.offset, self.lessons, step = np.zeros(4), 0, self._step()
+        self.drift, self.lessons, step = Drift(), 0, self._step()
         place = self._middle(step)
         search = self._search(crop(image, corrected.centre, step, self.side), place.size)
         self.sizes = SizeModel(self.filters[0], search.cells[0], place)
